@@ -1,0 +1,45 @@
+// Package fault has the kinds of error that the tree tells apart. Any other
+// error means that data could not be read.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds. Package fs maps each to an errno.
+var (
+	ErrNotFound    = errors.New("no such file or folder")
+	ErrNotFolder   = errors.New("not a folder")
+	ErrLoop        = errors.New("too many symbolic links")
+	ErrInvalid     = errors.New("invalid argument")
+	ErrUnsupported = errors.New("not supported")
+	ErrRange       = errors.New("value out of range")
+	ErrNotConstant = errors.New("values differ")
+	ErrNoData      = errors.New("no data")
+	ErrTooLarge    = errors.New("too large")
+	ErrChanged     = errors.New("the file has changed")
+	ErrDenied      = errors.New("permission denied")
+)
+
+type kindError struct {
+	kind error
+	text string
+}
+
+func (e *kindError) Error() string { return e.text }
+func (e *kindError) Unwrap() error { return e.kind }
+
+// New returns an error of that kind whose text is the message alone.
+func New(kind error, format string, args ...any) error {
+	return &kindError{kind, fmt.Sprintf(format, args...)}
+}
+
+// Unreadable restates err as data that could not be read, whatever its kind. A
+// file that is missing behind an array must not make the array itself look absent.
+func Unreadable(err error) error {
+	if errors.Is(err, ErrChanged) {
+		return err
+	}
+	return errors.New(err.Error())
+}
