@@ -1,0 +1,61 @@
+package filter
+
+// Filter numbers, as The HDF Group registers them.
+const (
+	idGzip        = 1
+	idShuffle     = 2
+	idFletcher32  = 3
+	idSzip        = 4
+	idNbit        = 5
+	idScaleOffset = 6
+	idBzip2       = 307
+	idLZF         = 32000
+	idBlosc       = 32001
+	idLZ4         = 32004
+	idBitshuffle  = 32008
+	idZstd        = 32015
+)
+
+// A codec undoes one filter.
+type codec struct {
+	name string
+	// decode returns a part of src, or space that it took from w.
+	decode func(w *workspace, params []uint32, src []byte) ([]byte, error)
+	// check, if set, returns ErrUnsupported for settings that decode cannot follow.
+	check func(params []uint32) error
+}
+
+var codecs = map[uint16]codec{
+	idGzip:       {name: "gzip", decode: decodeGzip},
+	idShuffle:    {name: "shuffle", decode: decodeShuffle},
+	idFletcher32: {name: "fletcher32", decode: decodeFletcher32},
+}
+
+// otherNames names the registered filters that are not read.
+var otherNames = map[uint16]string{
+	305:   "lzo",
+	32002: "mafisc",
+	32003: "snappy",
+	32005: "apax",
+	32006: "cbf",
+	32007: "jpeg-xr",
+	32009: "spdp",
+	32010: "lpc-rice",
+	32011: "ccsds-123",
+	32012: "jpeg-ls",
+	32013: "zfp",
+	32014: "fpzip",
+	32016: "b3d",
+	32017: "sz",
+	32018: "fcidecomp",
+	32019: "jpeg",
+	32020: "vbz",
+	32021: "fapec",
+	32022: "bitgroom",
+	32023: "granular bitround",
+	32024: "sz3",
+	32025: "delta-rice",
+	32026: "blosc2",
+	32027: "flac",
+	32028: "sperr",
+}
