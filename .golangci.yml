@@ -1,0 +1,62 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - nilnesserr
+    - nolintlint
+    - unconvert
+    - wastedassign
+  settings:
+    errorlint:
+      errorf: false # %v is how an error's kind is deliberately dropped
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports run one way: cmd -> fs -> layout -> hdf -> cache.
+    depguard:
+      rules:
+        fuse:
+          files: ["$all", "!${config-path}/fs/**", "!${config-path}/scripts/**"]
+          deny:
+            - { pkg: github.com/hanwen/go-fuse, desc: "only fs, and the benchmark's copying server, speak FUSE" }
+        fs:
+          files: ["${config-path}/fs/**"]
+          deny:
+            - { pkg: runfs/cmd, desc: "fs is below cmd" }
+            - { pkg: runfs/hdf, desc: "fs sees data only through layout" }
+        layout:
+          files: ["${config-path}/layout/**"]
+          deny:
+            - { pkg: runfs/cmd, desc: "layout is below cmd" }
+            - { pkg: runfs/fs, desc: "layout is below fs" }
+        hdf:
+          files: ["${config-path}/hdf/**"]
+          deny:
+            - { pkg: runfs/cmd, desc: "hdf is below cmd" }
+            - { pkg: runfs/fs, desc: "hdf is below fs" }
+            - { pkg: runfs/layout, desc: "hdf is below layout" }
+        cache:
+          files: ["${config-path}/cache/**"]
+          deny:
+            - { pkg: runfs/cmd, desc: "cache is the lowest layer" }
+            - { pkg: runfs/fs, desc: "cache is the lowest layer" }
+            - { pkg: runfs/layout, desc: "cache is the lowest layer" }
+            - { pkg: runfs/hdf, desc: "cache is the lowest layer" }
+  exclusions:
+    presets:
+      - std-error-handling # Close, Flush, Remove and printing
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
