@@ -1,0 +1,88 @@
+// Command runfs shows scientific run data as folders of plain files.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit codes. The last two are a shell's, and only exec uses them.
+const (
+	exitFailure    = 1
+	exitUsage      = 2
+	exitProblems   = 3
+	exitCannotRun  = 126
+	exitNoSuchFile = 127
+)
+
+const rootHelp = `runfs shows European XFEL runs, openPMD series and any HDF5 file as folders of
+plain files, which ls, cat, cp and np.load can read. It never writes to a source.
+
+A SOURCE is a run's folder, a folder of runs, one HDF5 file, a series pattern
+such as data%T.h5, s3://bucket/prefix or https://host/file.h5.
+
+Exit codes:
+  0  success
+  1  failure, with its cause on one line of standard error
+  2  a wrong command line
+  3  check found problems
+exec exits as its command did.`
+
+func main() {
+	os.Exit(run(newRootCommand()))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "runfs",
+		Short: "Show scientific run data as folders",
+		Long:  rootHelp,
+		Example: `  runfs demo
+  runfs mount /data/raw ~/runs`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newVersionCommand(),
+	)
+	return root
+}
+
+// exitError ends the program with a code of its own. It prints nothing if err is nil.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return fmt.Sprintf("exit status %d", e.code)
+	}
+	return e.err.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.err }
+
+// run executes the command line, prints any error and returns the exit code.
+func run(root *cobra.Command) int {
+	// Cobra's errors have no type, but it finds them all before this hook.
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	exit := &exitError{code: exitFailure, err: err}
+	if !errors.As(err, &exit) && !parsed {
+		exit.code = exitUsage
+		exit.err = fmt.Errorf("%s (see '%s --help')", oneLine(err.Error()), cmd.CommandPath())
+	}
+	if exit.err != nil {
+		fmt.Fprintln(os.Stderr, "runfs:", safeText(hideSecrets(exit.err.Error(), os.Args[1:])))
+	}
+	return exit.code
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/terminal"
+)
+
+// safeText makes text from a file fit for one line of a terminal: control
+// characters, newlines among them, become escapes such as \x1b.
+func safeText(text string) string { return terminal.Escape(text) }
+
+// safeOutput returns the command's standard output. If that is a terminal,
+// control characters other than tabs and newlines are escaped. Close flushes it.
+func safeOutput(cmd *cobra.Command) io.WriteCloser { return terminal.Guard(cmd.OutOrStdout()) }
+
+// newProgressBar returns a bar on standard error, which shows only on a terminal.
+// Its Update method is a layout.Progress. Call Clear before printing anything else.
+func newProgressBar(cmd *cobra.Command, label string) *terminal.Bar {
+	return terminal.NewBar(cmd.ErrOrStderr(), label)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// hideSecrets removes from text the user, password, query and fragment of each URL among args.
+func hideSecrets(text string, args []string) string {
+	for _, arg := range args {
+		_, rest, isURL := strings.Cut(arg, "://")
+		if !isURL {
+			continue
+		}
+		if i := strings.IndexAny(rest, "?#"); i >= 0 && i+1 < len(rest) {
+			text = strings.ReplaceAll(text, rest[i:], "")
+			rest = rest[:i]
+		}
+		authority, _, _ := strings.Cut(rest, "/")
+		if i := strings.LastIndex(authority, "@"); i >= 0 {
+			text = strings.ReplaceAll(text, "://"+authority[:i+1], "://")
+		}
+	}
+	return text
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/bytesize"
+	"runfs/layout"
+)
+
+const (
+	defaultCacheSize = 256 << 20
+
+	// heapAllowance is what the Go runtime may hold beyond the cache. The rest of the
+	// 100 MiB that a mount may add is its code, and what the collector overshoots by.
+	heapAllowance = 64 << 20
+)
+
+// treeFlags are the flags of every command that reads a SOURCE.
+type treeFlags struct {
+	cacheSize     bytesize.Size
+	aliases       string
+	allowPaths    []string
+	noSignRequest bool
+
+	// Set by the commands that mount.
+	refresh time.Duration
+	shared  bool
+	log     *slog.Logger
+}
+
+func (f *treeFlags) register(cmd *cobra.Command) {
+	f.cacheSize = defaultCacheSize
+	flags := cmd.Flags()
+	flags.Var(&f.cacheSize, "cache-size", "memory for indexes and decoded data, such as 512MiB or 2G")
+	flags.StringVar(&f.aliases, "aliases", "", "a YAML `file` of short names for sources and keys")
+	flags.StringArrayVar(&f.allowPaths, "allow-path", nil, "a `folder` outside the SOURCEs that links may lead into; repeatable")
+	flags.BoolVar(&f.noSignRequest, "no-sign-request", false, "read S3 without credentials")
+}
+
+// open returns the tree of sources, which the caller closes.
+func (f *treeFlags) open(sources []string) (*layout.Tree, error) {
+	limitMemory(int64(f.cacheSize))
+	return layout.Open(sources, f.options())
+}
+
+func (f *treeFlags) options() layout.Options {
+	log := f.log
+	if log == nil {
+		log = slog.New(slog.DiscardHandler)
+	}
+	return layout.Options{
+		CacheSize:     int64(f.cacheSize),
+		Refresh:       f.refresh,
+		Aliases:       f.aliases,
+		AllowPaths:    f.allowPaths,
+		Shared:        f.shared,
+		NoSignRequest: f.noSignRequest,
+		Log:           log,
+	}
+}
+
+// limitMemory keeps the heap near the cache's size; left alone, it would grow to twice that.
+func limitMemory(cacheSize int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(cacheSize + heapAllowance)
+	}
+}
