@@ -1,0 +1,132 @@
+// Package store reads files and folders: local, embedded, over HTTP and in S3.
+//
+// Errors name the location. An absent one matches fs.ErrNotExist, a refused one
+// fault.ErrDenied, and a file that is no longer the one that was opened fault.ErrChanged.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"runfs/cache"
+)
+
+const defaultCacheSize = 64 << 20
+
+// Options are the settings of a Store.
+type Options struct {
+	Cache         *cache.Cache // holds blocks of remote files; nil for a small one of its own
+	AllowPaths    []string     // folders in which files may name other files
+	Confined      bool         // symlinks and named files must stay inside the SOURCEs and AllowPaths
+	NoSignRequest bool         // ask S3 without credentials
+}
+
+// Store hands out locations. It is safe for concurrent use.
+type Store struct {
+	opts    Options
+	allowed []string // AllowPaths, with symlinks resolved
+	pool    *pool
+
+	mu    sync.Mutex
+	roots []string // the local SOURCEs, with symlinks resolved
+
+	filesOpened, statCalls, remoteRequests, remoteBytes atomic.Int64
+}
+
+// Stats are a store's counters.
+type Stats struct {
+	OpenDescriptors, FilesOpened, StatCalls, RemoteRequests, RemoteBytes int64
+}
+
+// New returns a store. It opens nothing, and reads no AWS settings until S3 is used.
+func New(opts Options) (*Store, error) {
+	if opts.Cache == nil {
+		opts.Cache = cache.New(defaultCacheSize)
+	}
+	s := &Store{opts: opts, pool: newPool(descriptorBudget(), descriptorIdleTime)}
+	for _, path := range opts.AllowPaths {
+		abs, err := absolute(path)
+		if err == nil {
+			abs, err = filepath.EvalSymlinks(abs)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--allow-path %q: %w", path, err)
+		}
+		s.allowed = append(s.allowed, abs)
+	}
+	return s, nil
+}
+
+// Locate parses a SOURCE argument and, for confinement, makes it a root. It need not exist:
+// for a series pattern, the caller locates Split's folder.
+func (s *Store) Locate(source string) (Location, error) {
+	if isURL(source) {
+		return nil, errors.New("remote sources are not supported")
+	}
+	path, err := absolute(source)
+	if err != nil {
+		return nil, err
+	}
+	if s.opts.Confined {
+		root := resolveExisting(path)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if !slices.Contains(s.roots, root) {
+			s.roots = append(s.roots, root)
+		}
+	}
+	return local{store: s, path: path}, nil
+}
+
+// Split cuts a SOURCE into its folder and last name. A "%T" in a URL's name survives.
+func Split(source string) (folder, name string) {
+	folder, name = filepath.Split(strings.TrimRight(source, "/"))
+	switch trimmed := strings.TrimRight(folder, "/"); {
+	case trimmed != "":
+		return trimmed, name
+	case filepath.IsAbs(source):
+		return "/", name
+	}
+	return ".", name
+}
+
+func isURL(source string) bool {
+	scheme, _, found := strings.Cut(source, "://")
+	return found && scheme != "" && !strings.Contains(scheme, "/")
+}
+
+// Stats returns the current counters.
+func (s *Store) Stats() Stats {
+	return Stats{
+		OpenDescriptors: int64(s.pool.inUse()),
+		FilesOpened:     s.filesOpened.Load(),
+		StatCalls:       s.statCalls.Load(),
+		RemoteRequests:  s.remoteRequests.Load(),
+		RemoteBytes:     s.remoteBytes.Load(),
+	}
+}
+
+// Close closes the pooled descriptors and connections.
+func (s *Store) Close() {
+	s.pool.close()
+}
+
+func absolute(path string) (string, error) {
+	if path == "" {
+		return "", errors.New("the path is empty")
+	}
+	if filepath.IsAbs(path) {
+		return clean(path), nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return clean(dir + "/" + path), nil
+}
