@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -22,7 +23,19 @@ func inflateZlib(dst, src []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return readAll(dst, r)
+	n, err := io.ReadFull(r, dst)
+	if err == io.ErrUnexpectedEOF {
+		return n, nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	if m, err := r.Read(make([]byte, 1)); m > 0 {
+		return 0, io.ErrShortBuffer
+	} else if err != io.EOF {
+		return 0, err
+	}
+	return n, nil
 }
 
 func decodeShuffle(w *workspace, params []uint32, src []byte) ([]byte, error) {

@@ -11,6 +11,8 @@ import (
 // Any other error means that the chunk is damaged.
 var ErrUnsupported = errors.New("not supported")
 
+var errTruncated = errors.New("the data ends early")
+
 // maxStages is the format's limit: a chunk's mask has a bit for each stage.
 const maxStages = 32
 

@@ -26,9 +26,18 @@ type codec struct {
 }
 
 var codecs = map[uint16]codec{
-	idGzip:       {name: "gzip", decode: decodeGzip},
-	idShuffle:    {name: "shuffle", decode: decodeShuffle},
-	idFletcher32: {name: "fletcher32", decode: decodeFletcher32},
+	idGzip:        {name: "gzip", decode: decodeGzip},
+	idShuffle:     {name: "shuffle", decode: decodeShuffle},
+	idFletcher32:  {name: "fletcher32", decode: decodeFletcher32},
+	idSzip:        {name: "szip", decode: decodeSzip},
+	idNbit:        {name: "n-bit", decode: decodeNbit, check: checkNbit},
+	idScaleOffset: {name: "scale-offset", decode: decodeScaleOffset, check: checkScaleOffset},
+	idBzip2:       {name: "bzip2", decode: decodeBzip2},
+	idLZF:         {name: "lzf", decode: decodeLZF},
+	idBlosc:       {name: "blosc", decode: decodeBlosc},
+	idLZ4:         {name: "lz4", decode: decodeLZ4},
+	idBitshuffle:  {name: "bitshuffle", decode: decodeBitshuffle, check: checkBitshuffle},
+	idZstd:        {name: "zstd", decode: decodeZstd},
 }
 
 // otherNames names the registered filters that are not read.

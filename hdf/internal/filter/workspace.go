@@ -77,15 +77,15 @@ func (w *workspace) output(size uint64) ([]byte, error) {
 	return resize(&w.buffers[w.turn], int(size)), nil
 }
 
-// fill is for streams that do not state their size. It calls decode with more
+// fill is for streams that do not state their size. It calls expand with more
 // and more space, for as long as that returns io.ErrShortBuffer.
-func (w *workspace) fill(src []byte, decode func(dst, src []byte) (int, error)) ([]byte, error) {
+func (w *workspace) fill(src []byte, expand expander) ([]byte, error) {
 	for size := uint64(w.expected); ; size = min(2*size+1024, w.limit()) {
 		out, err := w.output(size)
 		if err != nil {
 			return nil, err
 		}
-		n, err := decode(out, src)
+		n, err := expand(out, src)
 		switch {
 		case err == nil:
 			return out[:n], nil
@@ -102,27 +102,4 @@ func resize(buffer *[]byte, size int) []byte {
 		*buffer = make([]byte, size)
 	}
 	return (*buffer)[:size:size]
-}
-
-// readAll reads r to its end, which is where a stream's checksum is verified.
-func readAll(dst []byte, r io.Reader) (int, error) {
-	n := 0
-	for n < len(dst) {
-		m, err := r.Read(dst[n:])
-		n += m
-		if errors.Is(err, io.EOF) {
-			return n, nil
-		} else if err != nil {
-			return 0, err
-		}
-	}
-	var extra [1]byte
-	switch _, err := io.ReadFull(r, extra[:]); {
-	case err == nil:
-		return 0, io.ErrShortBuffer
-	case errors.Is(err, io.EOF):
-		return n, nil
-	default:
-		return 0, err
-	}
 }
