@@ -18,6 +18,7 @@ const (
 	Bytes    Kind = 'S'
 	Void     Kind = 'V'
 	Datetime Kind = 'M' // nanoseconds since 1970 in an int64, whose least value is NaT
+	Object   Kind = 'O' // of variable length: read as Items, never written out as it is
 )
 
 // DType is a NumPy type: little-endian and packed.
