@@ -1,41 +1,18 @@
 package filter
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
-	"io"
-
-	"github.com/klauspost/compress/zlib"
 
 	"runfs/hdf/internal/filter/checksum"
+	"runfs/hdf/internal/filter/inflate"
 	"runfs/hdf/internal/filter/shuffle"
 )
 
 const fletcherSize = 4
 
 func decodeGzip(w *workspace, _ []uint32, src []byte) ([]byte, error) {
-	return w.fill(src, inflateZlib)
-}
-
-func inflateZlib(dst, src []byte) (int, error) {
-	r, err := zlib.NewReader(bytes.NewReader(src))
-	if err != nil {
-		return 0, err
-	}
-	n, err := io.ReadFull(r, dst)
-	if err == io.ErrUnexpectedEOF {
-		return n, nil
-	}
-	if err != nil {
-		return 0, err
-	}
-	if m, err := r.Read(make([]byte, 1)); m > 0 {
-		return 0, io.ErrShortBuffer
-	} else if err != io.EOF {
-		return 0, err
-	}
-	return n, nil
+	return w.fill(src, inflate.Zlib)
 }
 
 func decodeShuffle(w *workspace, params []uint32, src []byte) ([]byte, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"runfs/hdf/internal/filter/inflate"
 	"runfs/hdf/internal/filter/shuffle"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 // bloscExpanders is indexed by the top three flags. LZ4HC is LZ4 to a reader.
-var bloscExpanders = []expander{expandBloscLZ, expandLZ4, expandSnappy, inflateZlib, expandZstd}
+var bloscExpanders = []expander{expandBloscLZ, expandLZ4, expandSnappy, inflate.Zlib, expandZstd}
 
 // A bloscFrame is a header, the offset of each block, and the blocks in any order.
 type bloscFrame struct {

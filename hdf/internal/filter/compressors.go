@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/snappy"
@@ -78,6 +79,8 @@ func expandZstd(dst, src []byte) (int, error) {
 	switch {
 	case errors.Is(err, zstd.ErrDecoderSizeExceeded), len(out) > len(dst):
 		return 0, io.ErrShortBuffer
+	case err != nil && strings.HasPrefix(err.Error(), "output bigger than"):
+		return 0, io.ErrShortBuffer // the same for a frame that does not state its size, but with no sentinel
 	case err != nil:
 		return 0, err
 	case len(out) > 0 && &out[0] != &dst[0]:

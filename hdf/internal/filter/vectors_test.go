@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"runfs/hdf/internal/filter/simd"
 )
 
 // A vector is a chunk that libhdf5 wrote, with a hash of what libhdf5 read back.
@@ -72,9 +74,11 @@ func decodeOver(t testing.TB, filler byte, v vector) ([]byte, error) {
 func TestChunksDecodeAsInLibhdf5(t *testing.T) {
 	applied := map[uint16]int{}
 	for _, v := range loadVectors(t) {
-		if got, err := decodeOver(t, 0xa5, v); err != nil || !v.matches(got) {
-			t.Errorf("%s: %v with mask %b differs from libhdf5; error: %v", v.Name, v.Pipeline, v.Mask, err)
-		}
+		simd.BothWays(func(way string) {
+			if got, err := decodeOver(t, 0xa5, v); err != nil || !v.matches(got) {
+				t.Errorf("%s, %s: %v with mask %b differs from libhdf5; error: %v", v.Name, way, v.Pipeline, v.Mask, err)
+			}
+		})
 		for i, f := range v.Pipeline {
 			applied[f.ID] += int(^v.Mask >> i & 1)
 		}

@@ -1,16 +1,27 @@
 // Package checksum computes the sums that guard chunks.
+//
+// Both are a sum of the data, and a sum of that sum after each step. A block of
+// n steps adds its own two sums, and to the second n times the first so far.
 package checksum
+
+import "encoding/binary"
+
+// fletcherBlock keeps the vector code's 32-bit lanes from overflowing.
+const fletcherBlock = 8192
 
 // Fletcher32 returns libhdf5's checksum: of big-endian words, the last padded with zero.
 func Fletcher32(data []byte) uint32 {
 	var a, b uint64
 	for len(data) > 1 {
-		n := min(len(data)&^1, 1<<16)
-		for i := 0; i < n; i += 2 {
-			a += uint64(data[i])<<8 | uint64(data[i+1])
+		block := data[:min(len(data)&^1, fletcherBlock)]
+		data = data[len(block):]
+		sum, weighted, n := fletcherVectors(block)
+		a, b = a+sum, b+weighted+uint64(n/2)*a
+		for block = block[n:]; len(block) > 1; block = block[2:] {
+			a += uint64(binary.BigEndian.Uint16(block))
 			b += a
 		}
-		a, b, data = fold(a), fold(b), data[n:]
+		a, b = fold(a), fold(b)
 	}
 	if len(data) == 1 {
 		a += uint64(data[0]) << 8

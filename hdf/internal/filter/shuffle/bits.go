@@ -19,14 +19,9 @@ func UndoBits(dst, src, scratch []byte, size int) {
 
 // transposeRows turns eight rows of bits into bytes.
 func transposeRows(dst, src []byte) {
-	transposeRowsFrom(0, dst, src)
-}
-
-func transposeRowsFrom(column int, dst, src []byte) {
 	n := len(src) / 8
-	for i := column; i < n; i++ {
-		x := uint64(src[i]) | uint64(src[n+i])<<8 | uint64(src[2*n+i])<<16 | uint64(src[3*n+i])<<24 |
-			uint64(src[4*n+i])<<32 | uint64(src[5*n+i])<<40 | uint64(src[6*n+i])<<48 | uint64(src[7*n+i])<<56
+	for i := transposeVectors(dst, src, n); i < n; i++ {
+		x := column(src, n, i)
 		// Swap the off-diagonal quarters of each 2 × 2, 4 × 4 and 8 × 8 square.
 		x = swapBits(x, 7, 0x00aa00aa00aa00aa)
 		x = swapBits(x, 14, 0x0000cccc0000cccc)
