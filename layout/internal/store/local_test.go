@@ -30,9 +30,12 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// wantError checks an error's kind, unless that is nil, and its text.
+// wantError checks an error's kind, unless that is nil, and its text, which must hold no secret.
 func wantError(t testing.TB, err, kind error, text string) {
 	t.Helper()
+	if err != nil && strings.Contains(err.Error(), secret) {
+		t.Errorf("a secret shows in %v", err)
+	}
 	if err == nil || kind != nil && !errors.Is(err, kind) || !strings.Contains(err.Error(), text) {
 		t.Errorf("got error %v; want kind %v with %q", err, kind, text)
 	}

@@ -48,6 +48,9 @@ type outsideError struct{ path, bounds string }
 
 func (e *outsideError) Unwrap() error { return fault.ErrDenied }
 func (e *outsideError) Error() string {
+	if isURL(e.path) {
+		return fmt.Sprintf("%s is outside %s", e.path, e.bounds)
+	}
 	return fmt.Sprintf("%s leads outside %s; if you trust it, name its folder with --allow-path", e.path, e.bounds)
 }
 
@@ -64,12 +67,7 @@ func (l local) admit(resolved string) error {
 	if l.fence != "" && !inside(resolved, l.fence) {
 		return &outsideError{l.path, rawBounds}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.opts.Confined && !inside(resolved, s.roots...) {
-		return &outsideError{l.path, "the SOURCEs of a shared mount"}
-	}
-	return nil
+	return s.confine(l.path, resolved)
 }
 
 func (l local) Named(name string, reach Reach) (Location, error) {

@@ -32,11 +32,13 @@ type Store struct {
 	opts    Options
 	allowed []string // AllowPaths, with symlinks resolved
 	pool    *pool
+	network *network
+	s3      func() (*s3Service, error)
 
 	mu    sync.Mutex
-	roots []string // the local SOURCEs, with symlinks resolved
+	roots []string // the SOURCEs, with symlinks resolved
 
-	filesOpened, statCalls, remoteRequests, remoteBytes atomic.Int64
+	filesOpened, statCalls atomic.Int64
 }
 
 // Stats are a store's counters.
@@ -49,7 +51,8 @@ func New(opts Options) (*Store, error) {
 	if opts.Cache == nil {
 		opts.Cache = cache.New(defaultCacheSize)
 	}
-	s := &Store{opts: opts, pool: newPool(descriptorBudget(), descriptorIdleTime)}
+	s := &Store{opts: opts, pool: newPool(descriptorBudget(), descriptorIdleTime), network: newNetwork()}
+	s.s3 = sync.OnceValues(s.connectS3)
 	for _, path := range opts.AllowPaths {
 		abs, err := absolute(path)
 		if err == nil {
@@ -67,25 +70,42 @@ func New(opts Options) (*Store, error) {
 // for a series pattern, the caller locates Split's folder.
 func (s *Store) Locate(source string) (Location, error) {
 	if isURL(source) {
-		return nil, errors.New("remote sources are not supported")
+		return s.locateRemote(source)
 	}
 	path, err := absolute(source)
 	if err != nil {
 		return nil, err
 	}
 	if s.opts.Confined {
-		root := resolveExisting(path)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if !slices.Contains(s.roots, root) {
-			s.roots = append(s.roots, root)
-		}
+		s.addRoot(resolveExisting(path))
 	}
 	return local{store: s, path: path}, nil
 }
 
+func (s *Store) addRoot(root string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.roots, root) {
+		s.roots = append(s.roots, root)
+	}
+}
+
+// confine refuses a name that resolves outside the SOURCEs, if the store is confined.
+func (s *Store) confine(name, resolved string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.opts.Confined && !inside(resolved, s.roots...) {
+		return &outsideError{name, "the SOURCEs of a shared mount"}
+	}
+	return nil
+}
+
 // Split cuts a SOURCE into its folder and last name. A "%T" in a URL's name survives.
+// A URL's query is dropped, but its password is not: show the folder only as a Location.
 func Split(source string) (folder, name string) {
+	if isURL(source) {
+		return splitURL(source)
+	}
 	folder, name = filepath.Split(strings.TrimRight(source, "/"))
 	switch trimmed := strings.TrimRight(folder, "/"); {
 	case trimmed != "":
@@ -96,25 +116,21 @@ func Split(source string) (folder, name string) {
 	return ".", name
 }
 
-func isURL(source string) bool {
-	scheme, _, found := strings.Cut(source, "://")
-	return found && scheme != "" && !strings.Contains(scheme, "/")
-}
-
 // Stats returns the current counters.
 func (s *Store) Stats() Stats {
 	return Stats{
 		OpenDescriptors: int64(s.pool.inUse()),
 		FilesOpened:     s.filesOpened.Load(),
 		StatCalls:       s.statCalls.Load(),
-		RemoteRequests:  s.remoteRequests.Load(),
-		RemoteBytes:     s.remoteBytes.Load(),
+		RemoteRequests:  s.network.requests.Load(),
+		RemoteBytes:     s.network.bytes.Load(),
 	}
 }
 
 // Close closes the pooled descriptors and connections.
 func (s *Store) Close() {
 	s.pool.close()
+	s.network.close()
 }
 
 func absolute(path string) (string, error) {
