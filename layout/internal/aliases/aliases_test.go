@@ -115,6 +115,7 @@ func TestItems(t *testing.T) {
 		{"yml", "a: A\nb: *nowhere\nc: C\x01\nd: D", "a=A d=D !2 !3"},
 		{"yml", "S:\n  a: k\n  b: 'l\n  c: m\n  d:n\ne: E", "a=S,k c=S,m e=E !3 !5"},
 		{"yml", " a: A\nb: B\n\n  c: C\nd: D", "b=B d=D !1 !4"},
+		{"yml", "S:\n  a: k\n\tb: l\n  c: m", "a=S,k b=S,l c=S,m"},
 		// The keys under a broken heading must not go to the source before it.
 		{"yml", "S:\n  a: k\n T:\n  b: k\nc: C", "a=S,k c=C !3"},
 		{"yml", "S:\n  a: k\nT\n  b: k\nc: C", "a=S,k c=C !3"},

@@ -22,16 +22,20 @@ type yamlReader struct {
 type span struct{ lo, hi int }
 
 func readYAML(c *collector, text string) {
-	r := yamlReader{collector: c, lines: strings.Split(text, "\n")}
-	for i, line := range r.lines {
-		// YAML forbids indenting with tabs, but their meaning is plain.
-		indent := indentOf(line)
-		r.lines[i] = strings.TrimRight(strings.ReplaceAll(line[:indent], "\t", "    ")+line[indent:], " \t")
+	r := yamlReader{collector: c}
+	// YAML forbids indenting with tabs, but their meaning is plain once they line up with the spaces.
+	for _, tabWidth := range []int{8, 2, 4} {
+		r.lines = strings.Split(text, "\n")
+		for i, line := range r.lines {
+			indent := indentOf(line)
+			spaces := strings.ReplaceAll(line[:indent], "\t", strings.Repeat(" ", tabWidth))
+			r.lines[i] = strings.TrimRight(spaces+line[indent:], " \t")
+		}
+		if r.read(nil, span{0, len(r.lines)}) == nil {
+			return
+		}
 	}
-	all := span{0, len(r.lines)}
-	if r.read(nil, all) != nil {
-		r.salvage(nil, all)
-	}
+	r.salvage(nil, span{0, len(r.lines)})
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
