@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -46,9 +47,29 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newMountCommand(),
+		newUnmountCommand(),
+		newExecCommand(),
+		newDemoCommand(),
+		newLsCommand(),
+		newCatCommand(),
+		newCheckCommand(),
 		newVersionCommand(),
+		newManCommand(),
 	)
 	return root
+}
+
+const anyNumber = math.MaxInt
+
+// wantArgs checks the number of arguments, and says in words what is wanted.
+func wantArgs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s needs %s", cmd.Name(), what)
+		}
+		return nil
+	}
 }
 
 // exitError ends the program with a code of its own. It prints nothing if err is nil.

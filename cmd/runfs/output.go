@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
@@ -21,6 +22,14 @@ func safeOutput(cmd *cobra.Command) io.WriteCloser { return terminal.Guard(cmd.O
 // Its Update method is a layout.Progress. Call Clear before printing anything else.
 func newProgressBar(cmd *cobra.Command, label string) *terminal.Bar {
 	return terminal.NewBar(cmd.ErrOrStderr(), label)
+}
+
+// withPath makes an error name the path in the tree, unless it does already.
+func withPath(path string, err error) error {
+	if err == nil || path == "" || strings.Contains(err.Error(), path+":") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

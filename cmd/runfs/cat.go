@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"runfs/internal/readahead"
+	"runfs/layout"
+)
+
+const catReadAhead = 24 << 20
+
+func newCatCommand() *cobra.Command {
+	var flags treeFlags
+	cmd := &cobra.Command{
+		Use:   "cat SOURCE PATH",
+		Short: "Print a file of the tree, with no mount",
+		Long: `Cat writes the file at PATH, as a mount of SOURCE would show it, to standard
+output. It needs no FUSE, and where a mount can only give an errno it prints the
+cause. On a terminal, control characters are shown as escapes.`,
+		Example: `  runfs cat /data/raw/r0042 info.txt
+  runfs cat scan.h5 entry/data/@roi=0:10/data.npy > first.npy`,
+		Args: wantArgs(2, 2, "a SOURCE and a PATH"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			tree, err := flags.open(args[:1])
+			if err != nil {
+				return err
+			}
+			defer tree.Close()
+			out := safeOutput(cmd)
+			err = withPath(args[1], copyFile(out, tree, args[1]))
+			return cmp.Or(err, out.Close())
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func copyFile(out io.Writer, tree *layout.Tree, path string) error {
+	node, err := tree.Follow(path)
+	if err != nil {
+		return err
+	}
+	if node.Kind() != layout.File {
+		return errors.New("it is a folder; 'runfs ls' lists its files")
+	}
+	_, err = readahead.NewPool(catReadAhead).NewStream(node, node.Size()).WriteTo(out)
+	return err
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/spf13/cobra"
+)
+
+func newCheckCommand() *cobra.Command {
+	var flags treeFlags
+	var data bool
+	cmd := &cobra.Command{
+		Use:   "check SOURCE...",
+		Short: "Look for lost files, broken indexes and damaged data",
+		Long: `Check prints the lines of problems.txt of every run in SOURCE, and what cannot be
+opened in plain files. With --data it also decodes every chunk, which reads all
+the data. It prints nothing if all is well, and exits with 3 if it found a problem.`,
+		Example: `  runfs check /data/raw/r0042
+  runfs check --data /data/raw`,
+		Args: wantArgs(1, anyNumber, "a SOURCE"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			tree, err := flags.open(args)
+			if err != nil {
+				return err
+			}
+			defer tree.Close()
+			bar := newProgressBar(cmd, "Checking")
+			defer bar.Clear()
+			var mu sync.Mutex
+			problems := 0
+			err = tree.Check(cmd.Context(), data, bar.Update, func(line string) {
+				mu.Lock()
+				defer mu.Unlock()
+				problems++
+				bar.Clear()
+				fmt.Fprintln(cmd.OutOrStdout(), safeText(hideSecrets(line, args)))
+			})
+			if err == nil && problems > 0 {
+				return &exitError{exitProblems, fmt.Errorf("problems found: %d", problems)}
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&data, "data", false, "also decode every chunk")
+	return cmd
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/listing"
+	"runfs/fs"
+	"runfs/layout"
+	"runfs/testdata/demo"
+)
+
+// demoCommands run in the root of the demo's mount.
+const demoCommands = `  cat README.txt
+  ls aliases/xgm/ aliases/xgm/trains
+  getfattr -n user.units aliases/xgm/
+  head -5 aliases/pulse-energy/data.csv
+  cat aliases/motor/stats/summary.json
+  cat aliases/frames/@index=0:10/@roi=16:48,16:48/info.json
+  python3 -c "import numpy as np; print(np.load('aliases/xgm/trains/10003.npy').shape)"
+  xdg-open aliases/frames/stats/preview.png
+`
+
+func newDemoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo [MOUNTPOINT]",
+		Short: "Mount a small built-in run, to look around",
+		Long: `Demo mounts a small synthetic run that is built into runfs, at MOUNTPOINT or in a
+temporary folder, and prints a few commands to try. Ctrl-C unmounts it. Where FUSE
+is missing, it says what to install and shows the tree without a mount.`,
+		Example: `  runfs demo
+  runfs demo ~/demo`,
+		Args: wantArgs(0, 1, "at most one MOUNTPOINT"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			tree, err := layout.OpenFS(demo.Run, "r0042", new(treeFlags).options())
+			if err != nil {
+				return err
+			}
+			err = serveDemo(cmd.OutOrStdout(), tree, args)
+			if errors.Is(err, fs.ErrUnavailable) {
+				return showDemo(cmd.OutOrStdout(), tree, errors.Unwrap(err))
+			}
+			return err
+		},
+	}
+}
+
+func serveDemo(out io.Writer, tree *layout.Tree, args []string) error {
+	stop := stopSignals()
+	if len(args) == 0 {
+		folder, err := os.MkdirTemp("", "runfs-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(folder)
+		args = []string{folder}
+	}
+	server, mountpoint, err := mountTree(tree, args[0], fs.Options{Timeout: time.Minute})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Mounted at %s\n\nTry these in another terminal:\n\n  cd %s\n%s\nCtrl-C unmounts.\n",
+		safeText(mountpoint), safeText(shellWord(mountpoint)), demoCommands)
+	return serveUntil(stop, server)
+}
+
+func showDemo(out io.Writer, tree *layout.Tree, cause error) error {
+	fmt.Fprintf(out, `%s.
+To mount, install FUSE 3: 'apt install fuse3' or 'dnf install fuse3'.
+'runfs ls', 'runfs cat' and 'runfs export' work without it.
+
+This is the tree of the demo run:
+
+`, safeText(cause.Error()))
+	if err := listing.Outline(out, tree, "sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD/trains"); err != nil {
+		return err
+	}
+	fmt.Fprint(out, "\nAnd this is its info.txt:\n\n")
+	return copyFile(out, tree, "info.txt")
+}
+
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " !\"#$&'()*;<>?[\\]`{|}") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

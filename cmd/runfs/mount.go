@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/daemon"
+	"runfs/fs"
+)
+
+func newMountCommand() *cobra.Command {
+	var flags mountFlags
+	var background bool
+	cmd := &cobra.Command{
+		Use:   "mount SOURCE... MOUNTPOINT",
+		Short: "Show runs and HDF5 files as folders",
+		Long: `Mount shows the SOURCEs as read-only folders at MOUNTPOINT, which it creates if
+need be. Several SOURCEs are merged; where two have the same source, the first wins.
+
+It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
+'runfs unmount'. When a read fails, the cause is in MOUNTPOINT/.runfs/errors.log.`,
+		Example: `  runfs mount /data/raw ~/runs
+  runfs mount --daemon --log-file ~/runfs.log /data/proc /data/raw ~/runs
+  runfs mount --no-sign-request s3://bucket/prefix ~/runs`,
+		Args: wantArgs(2, anyNumber, "a SOURCE and a MOUNTPOINT"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			sources, mountpoint := args[:len(args)-1], args[len(args)-1]
+			announce := func() { fmt.Fprintf(cmd.OutOrStdout(), "Mounted at %s\n", safeText(mountpoint)) }
+			if !background {
+				return runMount(&flags, sources, mountpoint, announce)
+			}
+			if parent := daemon.Parent(); parent != nil {
+				err := runMount(&flags, sources, mountpoint, parent.Ready)
+				parent.Fail(err)
+				return err
+			}
+			if err := daemon.Start(); err != nil {
+				return err
+			}
+			announce()
+			return nil
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&background, "daemon", false, "serve in the background, and return once the mount is ready")
+	return cmd
+}
+
+func runMount(flags *mountFlags, sources []string, path string, ready func()) error {
+	tree, err := flags.open(sources)
+	if err != nil {
+		return err
+	}
+	// The tree is not closed: the process is about to end, and a read may be stalled.
+	stop := stopSignals()
+	server, mountpoint, err := mountTree(tree, path, flags.mountOptions())
+	if err != nil {
+		return err
+	}
+	flags.log.Debug("mounted", "mountpoint", mountpoint, "pid", os.Getpid())
+	ready()
+	return serveUntil(stop, server)
+}
+
+// stopSignals is called before mounting, so that no signal leaves a dead mount behind.
+func stopSignals() <-chan os.Signal {
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(stop, syscall.SIGHUP)
+	}
+	survivePipes()
+	return stop
+}
+
+// survivePipes makes a write to a closed standard output or error fail, and not kill.
+func survivePipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+func serveUntil(stop <-chan os.Signal, server *fs.Server) error {
+	select {
+	case <-stop:
+	case <-server.Done():
+	}
+	return server.Unmount()
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"runfs/fs"
+	"runfs/layout"
+)
+
+// mountFlags are the flags of the commands that mount a SOURCE.
+type mountFlags struct {
+	treeFlags
+	refreshInAll interval
+	directIO     bool
+	logLevel     logLevel
+	logFile      string
+}
+
+func (f *mountFlags) register(cmd *cobra.Command) {
+	f.treeFlags.register(cmd)
+	f.refreshInAll = interval(2 * time.Second)
+	flags := cmd.Flags()
+	flags.Var(&f.refreshInAll, "refresh", "how soon new runs, files and trains show, such as 500ms or 1m")
+	flags.BoolVar(&f.shared, "allow-other", false, "let other users read what they could read in the SOURCEs")
+	flags.BoolVar(&f.directIO, "direct-io", false, "bypass the page cache: faster for one pass over large files")
+	flags.Var(&f.logLevel, "log-level", "the least that is logged: debug, info, warn or error")
+	flags.StringVar(&f.logFile, "log-file", "", "append the log to this `file` instead of standard error")
+}
+
+// open starts the log, and returns the tree of sources.
+func (f *mountFlags) open(sources []string) (*layout.Tree, error) {
+	var out io.Writer = os.Stderr
+	if f.logFile != "" {
+		file, err := os.OpenFile(f.logFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return nil, fmt.Errorf("cannot write the log: %w", err)
+		}
+		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
+		out = file
+	}
+	f.log = slog.New(slog.NewTextHandler(secretFilter{out, sources}, &slog.HandlerOptions{Level: f.logLevel.Level}))
+	f.refresh = f.halfRefresh()
+	return f.treeFlags.open(sources)
+}
+
+// halfRefresh is how old the tree's view may be, and also the kernel's view of the tree.
+func (f *mountFlags) halfRefresh() time.Duration { return max(time.Duration(f.refreshInAll)/2, 1) }
+
+func (f *mountFlags) mountOptions() fs.Options {
+	return fs.Options{Timeout: f.halfRefresh(), AllowOther: f.shared, DirectIO: f.directIO, Log: f.log}
+}
+
+// mountTree mounts at path. If it fails, it removes the folder that it made.
+func mountTree(tree *layout.Tree, path string, opts fs.Options) (server *fs.Server, mountpoint string, err error) {
+	mountpoint, created, err := fs.PrepareMountpoint(path, tree.LocalPaths())
+	if err != nil {
+		return nil, "", err
+	}
+	if server, err = fs.Mount(tree, mountpoint, opts); err != nil && created {
+		os.Remove(mountpoint)
+	}
+	return server, mountpoint, err
+}
+
+// secretFilter is the last guard of a log, which writes whole lines.
+type secretFilter struct {
+	out     io.Writer
+	sources []string
+}
+
+func (s secretFilter) Write(line []byte) (int, error) {
+	_, err := io.WriteString(s.out, hideSecrets(string(line), s.sources))
+	return len(line), err
+}
+
+type logLevel struct{ slog.Level }
+
+func (*logLevel) Type() string { return "level" }
+
+func (l *logLevel) Set(text string) error {
+	if l.UnmarshalText([]byte(text)) != nil {
+		return errors.New("want debug, info, warn or error")
+	}
+	return nil
+}
+
+// interval is a duration that is more than zero.
+type interval time.Duration
+
+func (*interval) Type() string     { return "duration" }
+func (i *interval) String() string { return time.Duration(*i).String() }
+
+func (i *interval) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("want a positive duration such as 500ms or 1m")
+	}
+	*i = interval(d)
+	return nil
+}

@@ -1,0 +1,64 @@
+package fs
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"runfs/layout"
+)
+
+var (
+	// errOutdated makes the kernel look the path up again. The user sees no error.
+	errOutdated    = errors.New("the node is outdated")
+	errInterrupted = errors.New("interrupted")
+	errOwnMount    = fmt.Errorf("a link in the source leads into this mount: %w", layout.ErrLoop)
+)
+
+var errnos = []struct {
+	kind  error
+	errno syscall.Errno
+}{
+	{layout.ErrDenied, syscall.EACCES},
+	{layout.ErrChanged, syscall.ESTALE},
+	{layout.ErrNotFound, syscall.ENOENT},
+	{layout.ErrNotFolder, syscall.ENOTDIR},
+	{layout.ErrLoop, syscall.ELOOP},
+	{layout.ErrInvalid, syscall.EINVAL},
+	{layout.ErrUnsupported, syscall.ENOTSUP},
+	{layout.ErrRange, syscall.ERANGE},
+	{layout.ErrNotConstant, syscall.EDOM},
+	{layout.ErrNoData, syscall.ENODATA},
+	{layout.ErrTooLarge, syscall.EFBIG},
+}
+
+// fail logs why a request for path failed, and picks its errno.
+func (f *fileSystem) fail(path string, err error) fuse.Status {
+	switch {
+	case errors.Is(err, errOutdated):
+		return fuse.Status(syscall.ESTALE)
+	case errors.Is(err, errInterrupted):
+		f.interrupts.Add(1)
+		return fuse.EINTR
+	}
+	f.tree.Report(path, err)
+	if !errors.Is(err, layout.ErrNotFound) {
+		f.failures.Add(1)
+	}
+	for _, e := range errnos {
+		if errors.Is(err, e.kind) {
+			return fuse.Status(e.errno)
+		}
+	}
+	return fuse.EIO
+}
+
+// panicError logs the stack of a panic that is being recovered from.
+func panicError(log *slog.Logger, cause any) error {
+	log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+	return fmt.Errorf("internal error: %v", cause)
+}

@@ -1,0 +1,131 @@
+package fs
+
+import (
+	"bytes"
+	"errors"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"runfs/internal/readahead"
+	"runfs/layout"
+)
+
+// openFile keeps the version that was opened.
+type openFile struct {
+	node   *node
+	item   item
+	inode  uint64
+	guest  *layout.User
+	stream *readahead.Stream
+}
+
+func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	if in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY || in.Flags&syscall.O_TRUNC != 0 {
+		return fuse.EROFS
+	}
+	n := f.nodes.get(in.NodeId)
+	file := &openFile{node: n, item: f.fresh(n), inode: hashPath(n.path).inode()}
+	if file.item == nil || f.opts.AllowOther {
+		var err error
+		file.item, file.guest, err = ask(f, newRequest(cancel, &in.InHeader), n.path, func() (item, error) { return f.current(n) })
+		if err != nil {
+			return f.fail(n.path, err)
+		}
+	}
+	file.stream = f.ahead.NewStream(file.item, n.size)
+	f.nodes.opened(n, file.item)
+	out.Fh = f.files.add(file)
+	out.OpenFlags = fuse.FOPEN_NOFLUSH
+	switch {
+	case f.opts.DirectIO:
+		// KEEP_CACHE still counts for the pages of an mmap.
+		out.OpenFlags |= fuse.FOPEN_DIRECT_IO | fuse.FOPEN_KEEP_CACHE
+	case !file.item.Volatile():
+		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
+	}
+	return fuse.OK
+}
+
+func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	file := f.files.remove(in.Fh)
+	file.stream.Release()
+	f.nodes.closed(file.node)
+}
+
+// Read gives all that was asked for, or an error: the kernel takes a short read for the end of the file.
+func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
+	file := f.files.get(in.Fh)
+	read := file.stream.Start(int64(in.Offset), int64(in.Size))
+	if file.guest != nil || !read.Ready() {
+		req := newRequest(cancel, &in.InHeader)
+		req.reading = file.inode
+		if err := f.finish(req, file, read); err != nil {
+			return nil, f.fail(file.node.path, err)
+		}
+	}
+	f.reads.Add(1)
+	f.bytesRead.Add(read.Len())
+	if read.Len() == 0 {
+		return fuse.ReadResultData(nil), fuse.OK
+	}
+	return reply{read}, fuse.OK
+}
+
+// finish waits for a read. If it fails, the read is released once nothing writes to its buffer.
+func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) error {
+	idle := make(chan struct{})
+	_, err := await(f, req, func() (struct{}, error) {
+		defer close(idle)
+		if err := f.permit(file.node.path, file.guest); err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, read.Wait()
+	})
+	switch {
+	case errors.Is(err, errInterrupted):
+		go func() {
+			<-idle
+			read.Release()
+		}()
+	case err != nil:
+		read.Release()
+	}
+	return err
+}
+
+// reply hands a read's buffers to the kernel without a copy. It must have Slices:
+// for any other result, go-fuse calls Done before it has written the bytes.
+type reply struct{ read *readahead.Read }
+
+func (r reply) Slices() ([][]byte, fuse.Status)    { return r.read.Bytes(), fuse.OK }
+func (r reply) Bytes([]byte) ([]byte, fuse.Status) { return bytes.Join(r.read.Bytes(), nil), fuse.OK }
+func (r reply) Size() int                          { return int(r.read.Len()) }
+func (r reply) Done()                              { r.read.Release() }
+
+// Lseek finds data and holes. It must answer for every file: one ENOSYS turns it off for the mount.
+func (f *fileSystem) Lseek(cancel <-chan struct{}, in *fuse.LseekIn, out *fuse.LseekOut) fuse.Status {
+	file := f.files.get(in.Fh)
+	off, hole := int64(in.Offset), in.Whence == unix.SEEK_HOLE
+	if !hole && in.Whence != unix.SEEK_DATA {
+		return fuse.EINVAL
+	}
+	if off < 0 || off >= file.node.size {
+		return fuse.Status(syscall.ENXIO)
+	}
+	next, err := await(f, newRequest(cancel, &in.InHeader), func() (int64, error) {
+		if err := f.permit(file.node.path, file.guest); err != nil {
+			return 0, err
+		}
+		return file.item.Next(off, hole)
+	})
+	if err != nil {
+		return f.fail(file.node.path, err)
+	}
+	if !hole && next >= file.node.size {
+		return fuse.Status(syscall.ENXIO)
+	}
+	out.Offset = uint64(next)
+	return fuse.OK
+}

@@ -1,0 +1,100 @@
+package fs
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"runfs/layout"
+)
+
+// openFolder is one snapshot of a listing, so that offsets into it keep their meaning.
+type openFolder struct {
+	node  *node
+	guest *layout.User
+
+	mu      sync.Mutex // the kernel already sends a handle's requests one at a time
+	listing layout.Listing
+	started bool
+}
+
+// The offsets 0 and 1 are "." and "..".
+const dotEntries = 2
+
+func (f *fileSystem) OpenDir(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	n := f.nodes.get(in.NodeId)
+	// Listing now lets opendir fail: many programs take a failed readdir for the end.
+	listing, guest, err := ask(f, newRequest(cancel, &in.InHeader), n.path, func() (layout.Listing, error) { return f.list(n) })
+	if err != nil {
+		return f.fail(n.path, err)
+	}
+	out.Fh = f.folders.add(&openFolder{node: n, guest: guest, listing: listing})
+	return fuse.OK
+}
+
+func (f *fileSystem) list(n *node) (layout.Listing, error) {
+	it, err := f.current(n)
+	if err != nil {
+		return nil, err
+	}
+	return it.List()
+}
+
+func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
+	folder := f.folders.get(in.Fh)
+	folder.mu.Lock()
+	defer folder.mu.Unlock()
+	if rewound := folder.started && in.Offset == 0; rewound || folder.guest != nil {
+		listing := folder.listing
+		renewed, err := await(f, newRequest(cancel, &in.InHeader), func() (_ layout.Listing, err error) {
+			if rewound {
+				listing, err = f.list(folder.node)
+			}
+			if refusal := f.permit(folder.node.path, folder.guest); refusal != nil {
+				return nil, refusal
+			}
+			return listing, err
+		})
+		if err != nil {
+			return f.fail(folder.node.path, err)
+		}
+		folder.listing = renewed
+	}
+	folder.started = true
+	f.fill(out, folder.node.path, folder.listing, in.Offset)
+	return fuse.OK
+}
+
+func (f *fileSystem) fill(out *fuse.DirEntryList, path string, listing layout.Listing, offset uint64) {
+	hash := hashPath(path)
+	for end := uint64(listing.Len()) + dotEntries; offset < end; offset++ {
+		entry := fuse.DirEntry{Off: offset + 1, Mode: mode(layout.Folder)}
+		switch offset {
+		case 0:
+			entry.Name, entry.Ino = ".", hash.inode()
+		case 1:
+			parent, _ := splitPath(path)
+			entry.Name, entry.Ino = "..", hashPath(parent).inode()
+		default:
+			child := listing.At(int64(offset - dotEntries))
+			if !validName(child.Name) {
+				// The kernel would fail the whole listing.
+				f.tree.Report(path, fmt.Errorf("left out %.40q, which cannot be a file's name", child.Name))
+				continue
+			}
+			entry.Name, entry.Ino, entry.Mode = child.Name, hash.child(child.Name).inode(), mode(child.Kind)
+		}
+		if !out.AddDirEntry(entry) {
+			return
+		}
+	}
+}
+
+func validName(name string) bool {
+	return name != "" && name != "." && name != ".." && len(name) <= maxNameLength &&
+		strings.IndexByte(name, '/') < 0 && strings.IndexByte(name, 0) < 0
+}
+
+func (f *fileSystem) ReleaseDir(in *fuse.ReleaseIn) { f.folders.remove(in.Fh) }

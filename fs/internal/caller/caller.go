@@ -1,0 +1,127 @@
+// Package caller finds out from /proc what a FUSE request does not say about the thread that sent it.
+package caller
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Thread is a request's thread ID. It is 0 for a thread in another PID namespace.
+type Thread uint32
+
+var self = os.Getpid()
+
+// IsOurs reports whether the thread belongs to this process.
+func (t Thread) IsOurs() bool { return t != 0 && unix.Tgkill(self, int(t), 0) == nil }
+
+// status is the fields of /proc/ID/status.
+type status map[string]string
+
+func (t Thread) status() (status, error) {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", t))
+	if err != nil {
+		return nil, err
+	}
+	return parseStatus(string(text)), nil
+}
+
+func parseStatus(text string) status {
+	fields := status{}
+	for line := range strings.Lines(text) {
+		name, value, _ := strings.Cut(line, ":")
+		fields[name] = strings.TrimSpace(value)
+	}
+	return fields
+}
+
+// Groups returns gid and the other groups of the thread, which must run as uid.
+func (t Thread) Groups(uid, gid uint32) ([]uint32, error) {
+	fields, err := t.status()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(strings.Fields(fields["Uid"]), strconv.FormatUint(uint64(uid), 10)) {
+		return nil, fmt.Errorf("process %d does not run as user %d", t, uid)
+	}
+	groups := []uint32{gid}
+	for word := range strings.FieldsSeq(fields["Groups"]) {
+		group, err := strconv.ParseUint(word, 10, 32)
+		if err != nil {
+			return nil, fmt.Errorf("groups of process %d: %w", t, err)
+		}
+		groups = append(groups, uint32(group))
+	}
+	return groups, nil
+}
+
+// Mood is what a thread's pending signals say about its wait.
+type Mood int
+
+const (
+	// Waiting has no signal, or one that a program expects to carry on after: a
+	// timer, a child's exit, a resized window, Go's preemption.
+	Waiting Mood = iota
+	// Asked has a handler for a signal that asks it to stop, such as Ctrl-C.
+	Asked
+	// Dying has been killed, or is gone.
+	Dying
+	// Unknown cannot be seen.
+	Unknown
+)
+
+// The kernel turns a fatal signal that dumps no core into a pending SIGKILL.
+var (
+	fatalSignals    = signalSet(unix.SIGKILL)
+	dumpingSignals  = signalSet(unix.SIGQUIT, unix.SIGABRT, unix.SIGXCPU, unix.SIGSEGV, unix.SIGBUS)
+	stoppingSignals = signalSet(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
+)
+
+func signalSet(signals ...unix.Signal) (set uint64) {
+	for _, signal := range signals {
+		set |= 1 << (signal - 1)
+	}
+	return set
+}
+
+// Mood looks at the thread's pending signals.
+func (t Thread) Mood() Mood {
+	if t == 0 {
+		return Unknown
+	}
+	fields, err := t.status()
+	if err == nil {
+		return fields.mood()
+	}
+	if errors.Is(unix.Kill(int(t), 0), unix.ESRCH) {
+		return Dying
+	}
+	return Unknown
+}
+
+func (s status) mood() Mood {
+	pending := (s.signals("SigPnd") | s.signals("ShdPnd")) &^ s.signals("SigBlk")
+	switch {
+	case strings.HasPrefix(s["State"], "Z"), pending&(fatalSignals|dumpingSignals&^s.signals("SigCgt")) != 0:
+		return Dying
+	case pending&stoppingSignals != 0:
+		return Asked
+	}
+	return Waiting
+}
+
+func (s status) signals(field string) uint64 {
+	set, _ := strconv.ParseUint(s[field], 16, 64)
+	return set
+}
+
+// Maps reports whether the thread is seen to have a file with this inode number in its memory.
+func (t Thread) Maps(inode uint64) bool {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", t))
+	return strings.Contains(string(text), fmt.Sprintf(" %d ", inode))
+}

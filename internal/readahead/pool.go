@@ -1,0 +1,118 @@
+// Package readahead reads ahead of sequential readers, on all cores, within one budget of memory.
+package readahead
+
+import (
+	"fmt"
+	"io"
+	"math/bits"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	blockBits = 20
+
+	// BlockSize is the size and alignment of what is read ahead, and the most that one Read may ask for.
+	BlockSize = 1 << blockBits
+)
+
+// Pool is the budget that streams share. It is safe for concurrent use.
+type Pool struct {
+	limit  int64 // blocks in all
+	window int64 // blocks ahead of one reader
+
+	held    atomic.Int64 // blocks that have a buffer
+	active  atomic.Int64 // streams that have blocks
+	fetched atomic.Int64 // bytes
+	served  atomic.Int64 // bytes
+}
+
+// NewPool returns a pool whose streams hold at most budget bytes ahead of their readers.
+func NewPool(budget int64) *Pool {
+	limit := budget / BlockSize
+	return &Pool{limit: limit, window: min(limit, int64(max(8, 2*runtime.GOMAXPROCS(0))))}
+}
+
+// Stats are a pool's counters, in bytes.
+type Stats struct{ Held, Fetched, Served int64 }
+
+// Stats returns what is held now, and what has been read ahead and used so far.
+func (p *Pool) Stats() Stats {
+	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load()}
+}
+
+// share is how many bytes one stream may have ahead, so that others get their turn.
+func (p *Pool) share() int64 {
+	return max(1, min(p.window, p.limit/max(1, p.active.Load()))) * BlockSize
+}
+
+// A block is a range of a file that was asked for ahead of time. Its buffer is
+// reused once the stream, the fetch and every reply have let go of it.
+type block struct {
+	pool     *Pool
+	off, end int64
+	buffer   *[]byte
+	refs     atomic.Int32
+	done     chan struct{}
+	err      error // set before done is closed
+	unread   int64 // guarded by the stream
+}
+
+// fetch starts to read a range. It returns nil if the budget is spent.
+func (p *Pool) fetch(file io.ReaderAt, off, end int64) *block {
+	if p.held.Add(1) > p.limit {
+		p.held.Add(-1)
+		return nil
+	}
+	p.fetched.Add(end - off)
+	b := &block{pool: p, off: off, end: end, unread: end - off, done: make(chan struct{})}
+	b.refs.Store(2)
+	go func() {
+		defer b.release()
+		b.buffer = getBuffer(BlockSize)
+		b.err = readFull(file, (*b.buffer)[:end-off], off)
+		close(b.done)
+	}()
+	return b
+}
+
+func (b *block) release() {
+	if b.refs.Add(-1) == 0 {
+		putBuffer(b.buffer)
+		b.pool.held.Add(-1)
+	}
+}
+
+// readFull fills p or fails, whatever file does.
+func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in a read at byte %d: %v", off, cause)
+		}
+	}()
+	n, err := file.ReadAt(p, off)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	if n < len(p) {
+		return fmt.Errorf("got %d of %d bytes at byte %d", n, len(p), off)
+	}
+	return nil
+}
+
+// buffers[i] holds buffers of 1<<i bytes.
+var buffers [blockBits + 1]sync.Pool
+
+func getBuffer(size int64) *[]byte {
+	class := bits.Len64(uint64(size - 1))
+	if buffer, ok := buffers[class].Get().(*[]byte); ok {
+		return buffer
+	}
+	buffer := make([]byte, 1<<class)
+	return &buffer
+}
+
+func putBuffer(buffer *[]byte) {
+	buffers[bits.Len(uint(len(*buffer)-1))].Put(buffer)
+}

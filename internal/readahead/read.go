@@ -1,0 +1,99 @@
+package readahead
+
+import "io"
+
+// Read is one request for a range. Its methods are called in turn: Wait, Bytes, Release.
+type Read struct {
+	stream   *Stream
+	off, end int64
+	blocks   []*block // what was read ahead
+	buffer   *[]byte  // or else the exact range
+}
+
+// Len is the number of bytes that the read gives.
+func (r *Read) Len() int64 { return r.end - r.off }
+
+// Ready reports whether the bytes are there, so that Wait need not be called.
+func (r *Read) Ready() bool {
+	for _, b := range r.blocks {
+		select {
+		case <-b.done:
+			if b.err != nil {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return r.blocks != nil || r.Len() == 0
+}
+
+// Wait blocks until all the bytes are there, or fails. Where a block has failed
+// it reads the exact range, which may well be clear of the damage.
+func (r *Read) Wait() error {
+	for _, b := range r.blocks {
+		<-b.done
+	}
+	if r.Ready() {
+		return nil
+	}
+	r.Release()
+	r.buffer = getBuffer(r.Len())
+	return readFull(r.stream.file, (*r.buffer)[:r.Len()], r.off)
+}
+
+// Bytes returns the range in pieces, which are valid until Release.
+func (r *Read) Bytes() [][]byte {
+	if r.buffer != nil {
+		return [][]byte{(*r.buffer)[:r.Len()]}
+	}
+	pieces := make([][]byte, len(r.blocks))
+	for i, b := range r.blocks {
+		pieces[i] = (*b.buffer)[max(r.off, b.off)-b.off : min(r.end, b.end)-b.off]
+	}
+	return pieces
+}
+
+// Release lets the read's memory be reused.
+func (r *Read) Release() {
+	if r.blocks != nil && r.Ready() {
+		r.stream.pool.served.Add(r.Len())
+	}
+	for _, b := range r.blocks {
+		b.release()
+	}
+	if r.buffer != nil {
+		putBuffer(r.buffer)
+	}
+	r.blocks, r.buffer = nil, nil
+}
+
+// WriteTo writes the whole file to w, or as much of it as comes before a failure.
+func (s *Stream) WriteTo(w io.Writer) (int64, error) {
+	defer s.Release()
+	s.mu.Lock()
+	s.run = s.pool.window * BlockSize // no need to find out whether the reader goes on
+	s.mu.Unlock()
+	var written int64
+	for written < s.size {
+		n, err := s.Start(written, BlockSize).writeTo(w)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+func (r *Read) writeTo(w io.Writer) (written int64, err error) {
+	defer r.Release()
+	if err := r.Wait(); err != nil {
+		return 0, err
+	}
+	for _, piece := range r.Bytes() {
+		n, err := w.Write(piece)
+		if written += int64(n); err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}

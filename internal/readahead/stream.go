@@ -1,0 +1,132 @@
+package readahead
+
+import (
+	"io"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// A reader counts as sequential after this many bytes in a row. The kernel's own
+	// read-ahead turns one random read of a detector frame into about half as many.
+	sequentialAfter = 512 << 10
+
+	// The kernel's requests overtake each other, by up to about this many.
+	reordering = 4
+
+	idleAfter = 2 * time.Second
+)
+
+// Stream watches the reads of one open file. It is safe for concurrent use.
+type Stream struct {
+	pool *Pool
+	file io.ReaderAt
+	size int64
+
+	mu       sync.Mutex
+	next     int64    // where a sequential reader would go on
+	run      int64    // bytes read in a row, up to next
+	blocks   []*block // ascending
+	frontier int64    // the end of the last block fetched in this run
+	idle     *time.Timer
+}
+
+// NewStream returns a stream over the size bytes of file, which must never change.
+func (p *Pool) NewStream(file io.ReaderAt, size int64) *Stream {
+	return &Stream{pool: p, file: file, size: size}
+}
+
+// Start begins a read of up to BlockSize bytes, cut at the end of the file. It never blocks.
+func (s *Stream) Start(off, length int64) *Read {
+	r := &Read{stream: s, off: off, end: off + max(0, min(length, s.size-off))}
+	if r.Len() == 0 {
+		return r
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.blocks = s.claim(r.off, r.end)
+	if r.blocks == nil && max(off-s.next, s.next-off) > reordering*r.Len() {
+		s.restart(off)
+	}
+	s.next = max(s.next, r.end)
+	s.drop(func(b *block) bool { return b.unread <= 0 || b.end+reordering*r.Len() < s.next })
+	if s.run >= sequentialAfter {
+		s.fetchAhead()
+	}
+	s.run += r.Len()
+	return r
+}
+
+// Release gives up what was read ahead. Reads that have started are not affected.
+func (s *Stream) Release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.restart(s.next)
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+}
+
+// claim returns the blocks that hold a range, or nil unless they hold all of it.
+func (s *Stream) claim(off, end int64) []*block {
+	var found []*block
+	covered := off
+	for _, b := range s.blocks {
+		if covered < end && b.off <= covered && covered < b.end {
+			found = append(found, b)
+			covered = b.end
+		}
+	}
+	if covered < end {
+		return nil
+	}
+	for _, b := range found {
+		b.refs.Add(1)
+		b.unread -= min(end, b.end) - max(off, b.off)
+	}
+	return found
+}
+
+func (s *Stream) restart(off int64) {
+	s.next, s.run, s.frontier = off, 0, 0
+	s.drop(func(*block) bool { return true })
+}
+
+func (s *Stream) drop(unwanted func(*block) bool) {
+	if len(s.blocks) == 0 {
+		return
+	}
+	s.blocks = slices.DeleteFunc(s.blocks, func(b *block) bool {
+		if !unwanted(b) {
+			return false
+		}
+		b.release()
+		return true
+	})
+	if len(s.blocks) == 0 {
+		s.pool.active.Add(-1)
+	}
+}
+
+// fetchAhead stays as far ahead as the reader has come, so that no more is wasted
+// than was used if it stops.
+func (s *Stream) fetchAhead() {
+	s.frontier = max(s.frontier, s.next)
+	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share()) {
+		end := s.frontier + min(BlockSize-s.frontier%BlockSize, s.size-s.frontier)
+		b := s.pool.fetch(s.file, s.frontier, end)
+		if b == nil {
+			break
+		}
+		if s.blocks = append(s.blocks, b); len(s.blocks) == 1 {
+			s.pool.active.Add(1)
+		}
+		s.frontier = end
+	}
+	if s.idle == nil {
+		s.idle = time.AfterFunc(idleAfter, s.Release)
+	} else {
+		s.idle.Reset(idleAfter)
+	}
+}
