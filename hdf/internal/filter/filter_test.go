@@ -36,7 +36,7 @@ func TestUnknownFiltersAreNamed(t *testing.T) {
 
 func TestUnsupportedSettings(t *testing.T) {
 	for name, f := range map[string]Filter{
-		"E-scaling":    {ID: idScaleOffset, Params: []uint32{methodExponent}},
+		"E-scale":      {ID: idScaleOffset, Params: []uint32{methodExponent}},
 		"compressor 9": {ID: idBitshuffle, Params: []uint32{0, 5, 2, 0, 9}},
 		// As libhdf5 describes {[2]{9 bits}; 9 bits}. It stores 20 bits of each 27.
 		"packs wrongly": {ID: idNbit, Params: []uint32{24, 0, 4, 3, 10, 2, 1, 2, 6, 3, 3, 1, 1, 1, 2, 0, 9, 1, 8, 1, 2, 0, 9, 1}},

@@ -35,7 +35,7 @@ const (
 
 func checkScaleOffset(params []uint32) error {
 	if len(params) > scaleMethod && params[scaleMethod] == methodExponent {
-		return fmt.Errorf("E-scaling: %w", ErrUnsupported) // nor has libhdf5 ever had it
+		return fmt.Errorf("the E-scale method: %w", ErrUnsupported) // nor has libhdf5 ever had it
 	}
 	return nil
 }
