@@ -25,7 +25,7 @@ type localFile struct {
 	key    descriptorKey
 	info   Info
 	opened state
-	links  uint64
+	named  bool  // it had not been deleted yet
 	born   int64 // tells a new file from an old one whose inode number it reuses
 
 	unlinkedAt atomic.Int64 // the ctime that removing its last name gave it
@@ -66,7 +66,7 @@ func (l local) pin() (*localFile, error) {
 	if err := fstat(d.fd, &st); err != nil {
 		return nil, l.explain(err)
 	}
-	return &localFile{key: key, info: infoOf(&st), opened: stateOf(&st), links: uint64(st.Nlink), born: d.born}, nil
+	return &localFile{key: key, info: infoOf(&st), opened: stateOf(&st), named: st.Nlink > 0, born: d.born}, nil
 }
 
 func (f *localFile) Info() Info        { return f.info }
@@ -114,7 +114,7 @@ func (f *localFile) checkUnchanged(fd int) error {
 		return nil
 	}
 	// Removing a file's last name moves its ctime once, and leaves its bytes.
-	if st.Nlink == 0 && f.links > 0 && now.size == f.opened.size && now.mtime == f.opened.mtime {
+	if st.Nlink == 0 && f.named && now.size == f.opened.size && now.mtime == f.opened.mtime {
 		if f.unlinkedAt.CompareAndSwap(0, now.ctime) || f.unlinkedAt.Load() == now.ctime {
 			return nil
 		}
