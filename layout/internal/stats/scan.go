@@ -53,7 +53,7 @@ func scan(a array.Array, data func(elements []byte) error, zeros func(count int6
 	return nil
 }
 
-// Floats appends the real numbers in elements to dst.
+// Floats appends the numbers in elements to dst, complex ones as their magnitudes.
 func Floats(dst []float64, t array.DType, elements []byte) []float64 {
 	switch {
 	case t.Kind == array.Float && t.Size == 4:
@@ -63,6 +63,11 @@ func Floats(dst []float64, t array.DType, elements []byte) []float64 {
 	case t.Kind == array.Float:
 		for i := 0; i < len(elements); i += t.Size {
 			dst = append(dst, encode.Float(encode.Uint(elements[i:i+t.Size]), t.Size))
+		}
+	case t.Kind == array.Complex:
+		for i, half := 0, t.Size/2; i < len(elements); i += t.Size {
+			re, im := encode.Uint(elements[i:i+half]), encode.Uint(elements[i+half:i+t.Size])
+			dst = append(dst, math.Hypot(encode.Float(re, half), encode.Float(im, half)))
 		}
 	case t.Kind == array.Int:
 		for i := 0; i < len(elements); i += t.Size {
