@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/export"
+)
+
+const maxExportJobs = 256
+
+func newExportCommand() *cobra.Command {
+	var flags treeFlags
+	var opts export.Options
+	cmd := &cobra.Command{
+		Use:   "export SOURCE... PATH DEST",
+		Short: "Copy a file or a view out, with no mount",
+		Long: `Export copies what a mount of SOURCE would show at PATH to DEST, with its holes
+and extended attributes. A file is copied as it is. Of a folder, each value is
+written once, in --format, with the train IDs, counts and info.json that go with it.
+What that format cannot hold is written in another, with a warning.
+
+The export appears at DEST only when it is whole, and replaces nothing without
+--force. If DEST is a folder already, the file, or the folder's contents, go into it.`,
+		Example: `  runfs export /data/raw/r0042 aliases/xgm/data.intensityTD/data.npy xgm.npy
+  runfs export /data/raw/r0042 aliases/frames/@index=0:100 frames --format tiff
+  runfs export /data/raw/r0042 . r0042 --format zarr`,
+		Args: cobra.MatchAll(wantArgs(3, anyNumber, "a SOURCE, a PATH and a DEST"), func(*cobra.Command, []string) error {
+			if opts.Format != "" && !slices.Contains(export.Formats, opts.Format) {
+				return fmt.Errorf("--format is one of %v, not %q", export.Formats, opts.Format)
+			}
+			if opts.Jobs < 0 || opts.Jobs > maxExportJobs {
+				return fmt.Errorf("--jobs is from 1 to %d", maxExportJobs)
+			}
+			return nil
+		}),
+		RunE: func(cmd *cobra.Command, args []string) error { return runExport(cmd, args, &flags, opts) },
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar((*string)(&opts.Format), "format", "", "the `form` of a folder's values: npy (the default), raw, csv, tiff or zarr")
+	cmd.Flags().BoolVarP(&opts.Force, "force", "f", false, "replace files and whole folders of the same name at DEST")
+	cmd.Flags().IntVarP(&opts.Jobs, "jobs", "j", 0, "reads at a time (default: one for each core, from 4 to 16)")
+	return cmd
+}
+
+func runExport(cmd *cobra.Command, args []string, flags *treeFlags, opts export.Options) error {
+	sources, path, dest := args[:len(args)-2], args[len(args)-2], args[len(args)-1]
+	tree, err := flags.open(sources)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	bar := newProgressBar(cmd, "Exporting")
+	opts.Progress = bar.Update
+	plan, err := export.Prepare(tree, path, dest, opts)
+	if err != nil {
+		return err
+	}
+	// Until now there was nothing to clean up. A second signal does not wait for that.
+	ctx, stop := signal.NotifyContext(cmd.Context(), stoppingSignals()...)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	warnings, err := plan.Run(ctx)
+	bar.Clear()
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "runfs: warning:", safeText(hideSecrets(warning, sources)))
+	}
+	return err
+}
+
+// stoppingSignals leaves out those that were ignored at the start, as SIGHUP is under nohup.
+func stoppingSignals() []os.Signal {
+	return append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+}

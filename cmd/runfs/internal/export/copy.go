@@ -1,0 +1,105 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"runfs/layout"
+)
+
+const (
+	pieceBytes = 4 << 20
+	// Rows of a sparse array give many short extents, which are cheaper to read together.
+	shortestPiece = 256 << 10
+	blockBytes    = 4096
+)
+
+// copyData writes the node's data into a file that is one hole of the same size.
+func (w *writer) copyData(file *os.File, node *layout.Node) error {
+	pieces, ctx := errgroup.WithContext(w.ctx)
+	sparse := node.Allocated() < node.Size()
+	splitErr := w.eachPiece(node, sparse, func(off, length int64) error {
+		buffer, err := w.borrow(ctx, length)
+		if err != nil {
+			return err
+		}
+		pieces.Go(recovering(func() error {
+			defer func() { w.buffers <- buffer }()
+			if n, err := node.ReadAt(buffer, off); n < len(buffer) {
+				return err
+			}
+			defer w.advance(length)
+			if sparse {
+				return writeAroundZeros(file, buffer, off)
+			}
+			_, err := file.WriteAt(buffer, off)
+			return err
+		}))
+		return nil
+	})
+	if err := pieces.Wait(); err != nil {
+		return err
+	}
+	return splitErr
+}
+
+// eachPiece covers all that is not a hole.
+func (w *writer) eachPiece(node *layout.Node, sparse bool, visit func(off, length int64) error) (err error) {
+	for off, size := int64(0), node.Size(); off < size; {
+		start, end := off, size
+		if sparse {
+			if start, err = node.Next(off, false); err != nil {
+				return err
+			}
+			if w.advance(start - off); start == size {
+				return nil
+			}
+			if end, err = node.Next(start, true); err != nil {
+				return err
+			}
+			end = start + min(max(end-start, shortestPiece), size-start)
+		}
+		for off = start; off < end; off += min(pieceBytes, end-off) {
+			if err := visit(off, min(pieceBytes, end-off)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// borrow waits for a free job, and returns its buffer.
+func (w *writer) borrow(ctx context.Context, length int64) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	select {
+	case buffer := <-w.buffers:
+		return slices.Grow(buffer[:0], int(length))[:length], nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+var zeros [blockBytes]byte
+
+// writeAroundZeros leaves the file's blocks that would be all zeros as holes.
+func writeAroundZeros(file *os.File, data []byte, off int64) error {
+	start := 0 // of what is still to be written
+	for next := 0; next < len(data); {
+		end := min(len(data), next+blockBytes-int((off+int64(next))%blockBytes))
+		if bytes.Equal(data[next:end], zeros[:end-next]) {
+			if _, err := file.WriteAt(data[start:next], off+int64(start)); err != nil {
+				return err
+			}
+			start = end
+		}
+		next = end
+	}
+	_, err := file.WriteAt(data[start:], off+int64(start))
+	return err
+}

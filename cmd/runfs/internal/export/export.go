@@ -1,0 +1,155 @@
+// Package export copies a file or a view out of a tree, with no mount. The copy
+// is made under another name, and appears at its destination only when it is whole.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"runfs/layout"
+)
+
+// Format is the form in which a folder's values are written.
+type Format string
+
+// The formats.
+const (
+	NPY  Format = "npy"
+	Raw  Format = "raw"
+	CSV  Format = "csv"
+	TIFF Format = "tiff"
+	Zarr Format = "zarr"
+)
+
+// Formats lists them all.
+var Formats = []Format{NPY, Raw, CSV, TIFF, Zarr}
+
+// Options may be left zero.
+type Options struct {
+	Format   Format // NPY if empty
+	Force    bool   // replace what has the same name at the destination
+	Jobs     int    // reads at a time
+	Progress layout.Progress
+}
+
+// Export is a checked plan, for which nothing has been written yet.
+type Export struct {
+	tree  *layout.Tree
+	top   *layout.Node
+	dest  destination
+	opts  Options
+	guard *guard
+
+	names      []string // what the export adds to dest.folder
+	totalBytes int64
+	notes      notes
+}
+
+// Prepare walks what is at a path of the tree, to find its size, and checks the destination.
+func Prepare(tree *layout.Tree, treePath, dest string, opts Options) (*Export, error) {
+	top, err := tree.Follow(treePath)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkFormat(top, opts.Format); err != nil {
+		return nil, err
+	}
+	if opts.Format == "" {
+		opts.Format = NPY
+	}
+	if opts.Jobs < 1 {
+		opts.Jobs = min(max(runtime.GOMAXPROCS(0), 4), 16)
+	}
+	e := &Export{tree: tree, top: top, opts: opts, guard: newGuard(tree)}
+	if e.dest, err = findDestination(dest, top, tree.LocalPaths()); err != nil {
+		return nil, err
+	}
+	// A new name is checked before the walk, which may take long, and the others during it.
+	if e.dest.name != "" {
+		if err := e.claim(e.dest.name, top.Kind()); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.walk(context.Background(), survey{e}, &e.notes); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// checkFormat refuses to write one file under a format that it does not have.
+func checkFormat(top *layout.Node, format Format) error {
+	if format != "" && !slices.Contains(Formats, format) {
+		return fmt.Errorf("unknown format %q", format)
+	}
+	ending := strings.TrimPrefix(path.Ext(top.Path()), ".")
+	if top.Kind() == layout.Folder || format == "" || string(format) == ending || format == TIFF && ending == "tif" {
+		return nil
+	}
+	return fmt.Errorf("%s is a file, which is copied as it is: name its folder to export that as %s", top.Path(), format)
+}
+
+func (e *Export) claim(name string, kind layout.Kind) error {
+	e.names = append(e.names, name)
+	return e.dest.check(name, kind, e.opts.Force)
+}
+
+// survey is the sink of the first walk.
+type survey struct{ *Export }
+
+func (s survey) add(to string, kind layout.Kind) error {
+	if s.dest.name != "" || to == "." || strings.Contains(to, "/") {
+		return nil
+	}
+	return s.claim(to, kind)
+}
+
+func (s survey) folder(to string, _ *layout.Node) error { return s.add(to, layout.Folder) }
+func (s survey) symlink(to, _ string) error             { return s.add(to, layout.Symlink) }
+
+func (s survey) file(to string, node *layout.Node) error {
+	s.totalBytes += node.Size()
+	return s.add(to, layout.File)
+}
+
+// Run writes the export. If it fails, or ctx ends, the destination is as it was. The
+// warnings name all that was left out, or written otherwise than was asked.
+func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
+	stage, err := newStage(e.dest)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if ctx.Err() != nil && err != nil {
+			err = errors.New("interrupted; nothing was exported")
+		}
+		err = errors.Join(err, stage.remove())
+	}()
+	w := newWriter(ctx, stage, e)
+	// The first walk has made the same notes.
+	err = w.wait(e.walk(w.ctx, w, &notes{}))
+	// A change is the cause of whatever else went wrong.
+	if changed := e.guard.checkAll(); changed != nil {
+		return nil, changed
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := w.flush(); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := stage.publish(e.names, e.opts.Force); err != nil {
+		return nil, err
+	}
+	if e.dest.name == "" {
+		w.labelExisting(e.top)
+	}
+	return e.notes.lines(), nil
+}

@@ -1,0 +1,74 @@
+package export
+
+import (
+	"fmt"
+	"strconv"
+
+	"runfs/layout"
+)
+
+// guard notices a run or a plain file that changes, so that no export mixes two versions.
+type guard struct {
+	tree   *layout.Tree
+	stamps map[string]string // of the outermost folder that is exported of each
+}
+
+func newGuard(tree *layout.Tree) *guard { return &guard{tree, map[string]string{}} }
+
+// stampOf is empty for a folder that is in no run or file.
+func stampOf(node *layout.Node) (string, error) {
+	xattrs, err := node.Xattrs()
+	if err != nil {
+		return "", at(node.Path(), err)
+	}
+	for _, xattr := range xattrs {
+		if xattr.Name == "user.generation" {
+			return xattr.Value, nil
+		}
+	}
+	if node.Role() == layout.RoleOther {
+		return "", nil
+	}
+	return strconv.FormatUint(node.Version(), 16), nil
+}
+
+// watch records the folder's version, if it has one, or compares it with the recorded one.
+func (g *guard) watch(node *layout.Node) (watched bool, err error) {
+	stamp, err := stampOf(node)
+	if err != nil {
+		return false, err
+	}
+	if earlier, known := g.stamps[node.Path()]; known && earlier != stamp {
+		return false, at(node.Path(), fmt.Errorf("%w during the export, so nothing was exported: try again once it is complete", layout.ErrChanged))
+	}
+	if stamp != "" {
+		g.stamps[node.Path()] = stamp
+	}
+	return stamp != "", nil
+}
+
+func (g *guard) check(path string) error {
+	node, err := g.tree.Resolve(path)
+	if err != nil {
+		return at(path, err)
+	}
+	_, err = g.watch(node)
+	return err
+}
+
+func (g *guard) checkAll() error {
+	for path := range g.stamps {
+		if err := g.check(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// at puts a path of the tree before an error.
+func at(path string, err error) error {
+	if path == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
