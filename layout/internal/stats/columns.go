@@ -29,7 +29,7 @@ func (c *columns) pass(visit visitor, check func() error) error {
 	column, width, unchecked := 0, int(c.width), int64(0)
 	return scan(c.array, func(elements []byte) error {
 		for batch := range slices.Chunk(elements, batchValues*c.size) {
-			keys = c.appendKeys(keys[:0], batch)
+			keys = c.keys(keys, batch)
 			for _, key := range keys {
 				visit(column, key, 1)
 				if column++; column == width {

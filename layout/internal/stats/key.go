@@ -1,8 +1,10 @@
 package stats
 
 import (
+	"encoding/binary"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"runfs/layout/internal/array"
 	"runfs/layout/internal/encode"
@@ -28,17 +30,40 @@ func keyingOf(t array.DType) keying {
 	return k
 }
 
-func (k keying) appendKeys(dst []uint64, elements []byte) []uint64 {
-	for i := 0; i < len(elements); i += k.size {
-		key := encode.Uint(elements[i:i+k.size]) ^ k.zero
-		if k.kind == array.Float && key < k.zero {
-			key ^= k.zero - 1 // negative floats descend as their bits ascend
-		} else if k.kind == array.Bool {
-			key = min(key, 1)
+// keys returns the keys of elements, in buffer if it has room.
+func (k keying) keys(buffer []uint64, elements []byte) []uint64 {
+	keys := slices.Grow(buffer[:0], len(elements)/k.size)[:len(elements)/k.size]
+	switch k.size { // a loop for each size is several times as fast
+	case 1:
+		for i := range keys {
+			keys[i] = uint64(elements[i]) ^ k.zero
 		}
-		dst = append(dst, key)
+	case 2:
+		for i := range keys {
+			keys[i] = uint64(binary.LittleEndian.Uint16(elements[2*i:])) ^ k.zero
+		}
+	case 4:
+		for i := range keys {
+			keys[i] = uint64(binary.LittleEndian.Uint32(elements[4*i:])) ^ k.zero
+		}
+	default:
+		for i := range keys {
+			keys[i] = binary.LittleEndian.Uint64(elements[8*i:]) ^ k.zero
+		}
 	}
-	return dst
+	switch k.kind {
+	case array.Float:
+		for i, key := range keys {
+			if key < k.zero {
+				keys[i] ^= k.zero - 1 // negative floats descend as their bits ascend
+			}
+		}
+	case array.Bool:
+		for i, key := range keys {
+			keys[i] = min(key, 1)
+		}
+	}
+	return keys
 }
 
 // float is a key's number, rounded if it is a large integer.

@@ -78,13 +78,13 @@ type integerTotals struct {
 	min, max     uint64
 	sum, squares uint128
 	squaresCarry uint64
-	keys         []uint64
+	batch        []uint64
 }
 
 func (t *integerTotals) add(elements []byte) {
-	t.keys = t.appendKeys(t.keys[:0], elements)
+	t.batch = t.keys(t.batch, elements)
 	low, high, sum, squares, carries := t.min, t.max, t.sum, t.squares, t.squaresCarry
-	for _, key := range t.keys {
+	for _, key := range t.batch {
 		var carry uint64
 		low, high = min(low, key), max(high, key)
 		sum, _ = sum.plusProduct(key, 1)
@@ -92,7 +92,7 @@ func (t *integerTotals) add(elements []byte) {
 		carries += carry
 	}
 	t.min, t.max, t.sum, t.squares, t.squaresCarry = low, high, sum, squares, carries
-	t.count += int64(len(t.keys))
+	t.count += int64(len(t.batch))
 }
 
 func (t *integerTotals) addZeros(count int64) error {
