@@ -191,10 +191,10 @@ func (g *grid) layOut(room draw.Canvas) (*plot.Plot, draw.Canvas) {
 		setAxis(&chart.Y, "row", -0.5, height-0.5, wholeTicks(100, float64(size.Y)))
 	}
 	setAxes(room.Size())
-	free := chart.DataCanvas(room).Rectangle.Size()
+	free := chart.DataCanvas(room).Size()
 	aspect := vg.Length(min(max(width/height, 1.0/maxStretch), maxStretch))
 	size := vg.Point{X: min(free.X, free.Y*aspect), Y: min(free.Y, free.X/aspect)}
 	setAxes(size)
-	spare := chart.DataCanvas(room).Rectangle.Size().Sub(size).Scale(0.5)
+	spare := chart.DataCanvas(room).Size().Sub(size).Scale(0.5)
 	return chart, draw.Crop(room, spare.X, -spare.X, spare.Y, -spare.Y)
 }
