@@ -1,0 +1,115 @@
+// Package hdf reads HDF5 files. Everything in it is safe for concurrent use.
+// Slices and types that it returns may be shared, and must not be changed.
+package hdf
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"runfs/cache"
+	"runfs/hdf/internal/format"
+	"runfs/hdf/internal/storage"
+)
+
+// Every error names the file and, where known, the object and byte offset. It wraps
+// one of these, or else the error of the io.ReaderAt or Resolver that failed.
+var (
+	// ErrNotHDF5 is for a file with no superblock.
+	ErrNotHDF5 = format.ErrNotHDF5
+	// ErrDamaged also covers a truncated file, and a virtual source or raw file that is
+	// missing. Those do not also match ErrNotFound or fs.ErrNotExist.
+	ErrDamaged = format.ErrDamaged
+	// ErrUnsupported is for what is valid but not read, or beyond a limit.
+	ErrUnsupported = format.ErrUnsupported
+	// ErrNotFound is for a name that a group lacks, or a link that leads nowhere.
+	ErrNotFound = errors.New("no such object")
+)
+
+const privateCacheBytes = 32 << 20
+
+// Options may be left zero.
+type Options struct {
+	Name     string       // for errors
+	Cache    *cache.Cache // holds all that is kept of the file; a small private one if nil
+	Resolver Resolver     // without one, no other file is opened
+}
+
+// Resolver opens the files that a file names. It gets names as stored, decides where to
+// look and what is allowed, and returns the same *File for the same file. An absent file
+// is an error that matches fs.ErrNotExist.
+type Resolver interface {
+	OpenFile(name string) (*File, error)
+	OpenRaw(name string) (r io.ReaderAt, size int64, err error)
+}
+
+type noResolver struct{}
+
+var errNoResolver = format.Unsupported("other files are not opened")
+
+func (noResolver) OpenFile(string) (*File, error)             { return nil, errNoResolver }
+func (noResolver) OpenRaw(string) (io.ReaderAt, int64, error) { return nil, 0, errNoResolver }
+
+// File is an open file. It has no Close: it owns nothing but entries in the cache.
+type File struct {
+	name     string
+	source   *format.Source
+	resolver Resolver
+}
+
+// Open reads the superblock. A file that a SWMR writer holds may grow beyond size.
+func Open(r io.ReaderAt, size int64, opts Options) (*File, error) {
+	f := &File{name: cmp.Or(opts.Name, "HDF5 file"), resolver: opts.Resolver}
+	if f.resolver == nil {
+		f.resolver = noResolver{}
+	}
+	if opts.Cache == nil {
+		opts.Cache = cache.New(privateCacheBytes)
+	}
+	var err error
+	if f.source, err = format.Open(r, size, opts.Cache); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name, err)
+	}
+	return f, nil
+}
+
+// Name is the name that the file was opened with.
+func (f *File) Name() string { return f.name }
+
+// PageSize is 0 unless the file has the paged file space strategy.
+func (f *File) PageSize() int64 { return f.source.PageSize }
+
+// Writer is what a version 3 superblock says of a writer that has the file open.
+type Writer int
+
+// The kinds of writer.
+const (
+	NoWriter Writer = iota
+	PlainWriter
+	SWMRWriter
+)
+
+// Writer tells whether a writer had the file open when it was opened.
+func (f *File) Writer() Writer {
+	switch {
+	case f.source.SWMR:
+		return SWMRWriter
+	case f.source.Writing:
+		return PlainWriter
+	}
+	return NoWriter
+}
+
+// Root returns the root group.
+func (f *File) Root() (*Object, error) {
+	root, err := f.object(f.source.Root, "/")
+	if err == nil && root.kind != KindGroup {
+		return nil, root.failure(format.Damaged("the root is not a group"))
+	}
+	return root, err
+}
+
+// ChunksDecoded counts the chunks that this process has run through filters, or read from
+// storage if unfiltered (once for each read that touches one).
+func ChunksDecoded() int64 { return storage.ChunksDecoded.Load() }
