@@ -57,6 +57,15 @@ func (f *fileSystem) fail(path string, err error) fuse.Status {
 	return fuse.EIO
 }
 
+// neverAbsent keeps a failure on an open file from passing for an absent file,
+// which Zarr would take for a chunk of zeros.
+func neverAbsent(err error) error {
+	if errors.Is(err, layout.ErrNotFound) || errors.Is(err, layout.ErrNotFolder) {
+		return errors.New(err.Error())
+	}
+	return err
+}
+
 // panicError logs the stack of a panic that is being recovered from.
 func panicError(log *slog.Logger, cause any) error {
 	log.Error("panic", "cause", cause, "stack", string(debug.Stack()))

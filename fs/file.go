@@ -62,7 +62,7 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fu
 		req := newRequest(cancel, &in.InHeader)
 		req.reading = file.inode
 		if err := f.finish(req, file, read); err != nil {
-			return nil, f.fail(file.node.path, err)
+			return nil, f.fail(file.node.path, neverAbsent(err))
 		}
 	}
 	f.reads.Add(1)
@@ -121,7 +121,7 @@ func (f *fileSystem) Lseek(cancel <-chan struct{}, in *fuse.LseekIn, out *fuse.L
 		return file.item.Next(off, hole)
 	})
 	if err != nil {
-		return f.fail(file.node.path, err)
+		return f.fail(file.node.path, neverAbsent(err))
 	}
 	if !hole && next >= file.node.size {
 		return fuse.Status(syscall.ENXIO)

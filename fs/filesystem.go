@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -36,7 +37,7 @@ func newFileSystem(t tree, opts Options, device int) *fileSystem {
 		opts:     opts,
 		device:   device,
 		owner:    fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
-		nodes:    newNodeTable(),
+		nodes:    newNodeTable(cmp.Or(opts.pruning.limit, defaultNodeLimit)),
 		ahead:    readahead.NewPool(readAheadBudget),
 	}
 	t.AddStatus("fuse", f.counters)

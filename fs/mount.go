@@ -43,6 +43,8 @@ type Options struct {
 	DirectIO bool
 	// Log may be nil.
 	Log *slog.Logger
+
+	pruning pruning
 }
 
 // Server is a live mount.

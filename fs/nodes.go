@@ -44,6 +44,7 @@ type found struct {
 
 // nodeTable is the nodes that the kernel has not forgotten.
 type nodeTable struct {
+	limit   int
 	mu      sync.Mutex
 	byID    map[uint64]*node
 	byPath  map[string]*node // the newest at each path
@@ -53,9 +54,10 @@ type nodeTable struct {
 	crowded chan struct{}
 }
 
-func newNodeTable() *nodeTable {
+func newNodeTable(limit int) *nodeTable {
 	root := &node{id: fuse.FUSE_ROOT_ID, kind: layout.Folder}
 	return &nodeTable{
+		limit:   limit,
 		byID:    map[uint64]*node{root.id: root},
 		byPath:  map[string]*node{"": root},
 		lastID:  root.id,

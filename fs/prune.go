@@ -10,17 +10,22 @@ import (
 	"runfs/layout"
 )
 
-// The kernel forgets nodes only when the machine runs short of memory, and a run has
-// up to 10⁹ train files. So beyond maxNodes, about 12 MB, it is asked to forget some.
-const (
-	maxNodes   = 50_000
-	pruneBatch = maxNodes / 8
-)
+// pruning says when and how the kernel is asked to forget nodes. By itself it does so
+// only when the machine runs short of memory, and a run has up to 10⁹ train files.
+type pruning struct {
+	limit  int  // defaultNodeLimit if 0
+	byName bool // even if the kernel has a better way
+}
+
+// defaultNodeLimit is about 12 MB of nodes.
+const defaultNodeLimit = 50_000
+
+func (t *nodeTable) batch() int { return t.limit / 8 }
 
 // noteGrowth wakes tidy, with the table locked. It does so once a batch, since
 // nodes that are in use stay however often the kernel is asked.
 func (t *nodeTable) noteGrowth() {
-	if len(t.byID) > maxNodes && t.lastID%pruneBatch == 0 {
+	if len(t.byID) > t.limit && t.lastID%uint64(t.batch()) == 0 {
 		select {
 		case t.crowded <- struct{}{}:
 		default:
@@ -30,7 +35,7 @@ func (t *nodeTable) noteGrowth() {
 
 // tidy keeps the node table small, until done is closed.
 func (f *fileSystem) tidy(server *fuse.Server, done <-chan struct{}) {
-	canPrune := server.KernelSettings().SupportsNotify(fuse.NOTIFY_PRUNE)
+	canPrune := !f.opts.pruning.byName && server.KernelSettings().SupportsNotify(fuse.NOTIFY_PRUNE)
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for {
@@ -75,7 +80,7 @@ func (t *nodeTable) surplus(withFolders bool) []*node {
 		}
 	}
 	slices.SortFunc(idle, func(a, b *node) int { return cmp.Compare(a.used, b.used) })
-	idle = idle[:max(0, min(len(idle), len(t.byID)-maxNodes+pruneBatch))]
+	idle = idle[:max(0, min(len(idle), len(t.byID)-t.limit+t.batch()))]
 	for _, n := range idle {
 		n.used = t.clock
 	}

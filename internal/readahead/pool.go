@@ -61,8 +61,7 @@ type block struct {
 
 // fetch starts to read a range. It returns nil if the budget is spent.
 func (p *Pool) fetch(file io.ReaderAt, off, end int64) *block {
-	if p.held.Add(1) > p.limit {
-		p.held.Add(-1)
+	if !p.reserve() {
 		return nil
 	}
 	p.fetched.Add(end - off)
@@ -75,6 +74,15 @@ func (p *Pool) fetch(file io.ReaderAt, off, end int64) *block {
 		close(b.done)
 	}()
 	return b
+}
+
+func (p *Pool) reserve() bool {
+	for held := p.held.Load(); held < p.limit; held = p.held.Load() {
+		if p.held.CompareAndSwap(held, held+1) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *block) release() {
