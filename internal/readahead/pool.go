@@ -100,7 +100,7 @@ func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
 		}
 	}()
 	n, err := file.ReadAt(p, off)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a source file that was cut short
 		return err
 	}
 	if n < len(p) {
