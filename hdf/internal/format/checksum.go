@@ -37,6 +37,13 @@ func Checksum(data []byte) uint32 {
 	return (c ^ b) - bits.RotateLeft32(b, 24)
 }
 
+// IgnoreChecksums is set by fuzz targets, whose changes would otherwise reach few parsers.
+var IgnoreChecksums bool
+
+func matches(data, checksum []byte) bool {
+	return IgnoreChecksums || Checksum(data) == binary.LittleEndian.Uint32(checksum)
+}
+
 var errChecksum = fmt.Errorf("%w: its checksum is wrong", errTorn)
 
 // verified returns what lies between a structure's signature and its final checksum.
@@ -45,7 +52,7 @@ func (s *Source) verified(data []byte, signature string) *cursor {
 	switch {
 	case end < len(signature) || string(data[:len(signature)]) != signature:
 		return &cursor{err: fmt.Errorf("%w: its signature is wrong", errTorn)}
-	case Checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]):
+	case !matches(data[:end], data[end:]):
 		return &cursor{err: errChecksum}
 	}
 	return s.cursor(data[len(signature):end])

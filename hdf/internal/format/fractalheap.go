@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"encoding/binary"
 
 	"runfs/hdf/internal/filter"
 	"runfs/hdf/internal/saturate"
@@ -184,8 +183,8 @@ func (h *fractalHeap) directBlock(block Chunk, size, start int64) (*directBlock,
 		h.checkBlockPrefix(c, start)
 		if h.checksummed {
 			if field := c.bytes(checksumSize); c.err == nil {
-				want := binary.LittleEndian.Uint32(field)
-				if clear(field); Checksum(data) != want {
+				want := [checksumSize]byte(field)
+				if clear(field); !matches(data, want[:]) {
 					c.fail(errChecksum)
 				}
 			}
