@@ -220,9 +220,9 @@ func TestReplacedFileGivesOldBytesUntilItIsClosed(t *testing.T) {
 			f, path := openWith(t, s, []byte("old."))
 			check(t, replace(path))
 			p := make([]byte, 4)
-			if _, err := f.ReadAt(p, 0); err != nil || string(p) != "old." {
-				t.Errorf("got %q, %v", p, err)
-			}
+			wantBytes(t, f, []byte("old."), 0, 4)
+			f.AllowGrowth(func(io.ReaderAt, int64) error { return errors.New("this is no change") })
+			wantBytes(t, f, []byte("old."), 0, 4)
 			s.Close()
 			_, err := f.ReadAt(p, 0)
 			wantError(t, err, fault.ErrChanged, path)

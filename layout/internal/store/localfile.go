@@ -87,7 +87,7 @@ func (f *localFile) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	n, readErr := descriptorReader(d.fd).ReadAt(p, offset)
 	if g := f.growth.Load(); g != nil {
-		err = g.check(l, d.fd)
+		err = g.check(f, d.fd)
 	} else {
 		err = f.checkUnchanged(d.fd)
 	}
@@ -104,22 +104,28 @@ func (f *localFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, io.EOF
 }
 
-func (f *localFile) checkUnchanged(fd int) error {
+// stateNow overlooks the removal of the file's last name, which moves its ctime once
+// and leaves its bytes.
+func (f *localFile) stateNow(fd int) (state, error) {
 	var st unix.Stat_t
 	if err := fstat(fd, &st); err != nil {
-		return f.key.location.explain(err)
+		return state{}, f.key.location.explain(err)
 	}
 	now := stateOf(&st)
-	if now == f.opened {
-		return nil
-	}
-	// Removing a file's last name moves its ctime once, and leaves its bytes.
 	if st.Nlink == 0 && f.named && now.size == f.opened.size && now.mtime == f.opened.mtime {
 		if f.unlinkedAt.CompareAndSwap(0, now.ctime) || f.unlinkedAt.Load() == now.ctime {
-			return nil
+			return f.opened, nil
 		}
 	}
-	if now.size < f.opened.size {
+	return now, nil
+}
+
+func (f *localFile) checkUnchanged(fd int) error {
+	now, err := f.stateNow(fd)
+	switch {
+	case err != nil, now == f.opened:
+		return err
+	case now.size < f.opened.size:
 		return changed(f.key.location, "was truncated")
 	}
 	return changed(f.key.location, "was modified")
@@ -147,16 +153,16 @@ type verdict struct {
 	done  chan struct{}
 }
 
-func (g *growth) check(l local, fd int) error {
+func (g *growth) check(f *localFile, fd int) error {
+	l := f.key.location
 	// Taken before the fstat: another reader may see a later, longer state meanwhile.
 	g.mu.Lock()
 	longest, earlier := g.longest, g.latest
 	g.mu.Unlock()
-	var st unix.Stat_t
-	if err := fstat(fd, &st); err != nil {
-		return l.explain(err)
+	now, err := f.stateNow(fd)
+	if err != nil {
+		return err
 	}
-	now := stateOf(&st)
 	if now.size < longest {
 		g.refuse(changed(l, "was truncated"))
 	}
@@ -187,7 +193,9 @@ func (g *growth) verdictFor(now state, earlier *verdict) (v *verdict, isNew bool
 func (g *growth) decide(v *verdict, l local, fd int) {
 	err := errors.New("internal error") // stands if verify panics
 	defer func() {
-		if err != nil {
+		if errors.Is(err, fault.ErrChanged) {
+			g.refuse(err)
+		} else if err != nil {
 			g.refuse(fault.New(fault.ErrChanged, "%s was rewritten since it was opened: %v", l, err))
 		}
 		close(v.done)
