@@ -25,6 +25,9 @@ const (
 	Metadata
 )
 
+// Unkept is the cost that a load gives for a value that is cheaper to load again than to keep.
+const Unkept = -1
+
 const (
 	entryOverhead   = 256 // the bookkeeping of one entry, in bytes
 	failureLifetime = time.Second
@@ -147,10 +150,11 @@ func (c *Cache) fill(class Class, e *entry, load func() (any, int64, error)) {
 		if e.err != nil {
 			e.value, e.cost, e.stamp = nil, 0, time.Now()
 		}
+		keep := e.cost != Unkept && (e.err == nil || class == Bulk)
 		e.cost += entryOverhead
 		c.mu.Lock()
 		delete(c.loading, e.key)
-		if e.err == nil || class == Bulk {
+		if keep {
 			c.store(class, e)
 		}
 		c.mu.Unlock()

@@ -1,0 +1,123 @@
+package layout
+
+import (
+	"context"
+	"sync"
+
+	"runfs/hdf"
+	"runfs/layout/internal/catalog"
+	"runfs/layout/internal/h5"
+	"runfs/layout/internal/names"
+	"runfs/layout/internal/parallel"
+)
+
+// Progress is told how many of the sources' bytes have been dealt with.
+type Progress func(doneBytes, totalBytes int64)
+
+// Check reports the lines of problems.txt of every run in the tree, and what cannot be opened
+// in plain files. With data it also decodes every chunk. progress may be nil. Neither
+// function is called concurrently.
+func (t *Tree) Check(ctx context.Context, data bool, progress Progress, problem func(line string)) (err error) {
+	defer parallel.Recover(&err)
+	c := &checker{tree: t, data: data, progress: progress, problem: problem}
+	var leaves []catalog.Leaf
+	err = t.catalog.Walk(ctx, t.root, func(leaf catalog.Leaf) error {
+		leaves = append(leaves, leaf)
+		c.total += sizeOf(leaf)
+		return nil
+	})
+	for i := 0; i < len(leaves) && err == nil; i++ {
+		after := c.done + sizeOf(leaves[i])
+		c.limit = after
+		err = c.check(ctx, leaves[i])
+		c.advance(after - c.done)
+	}
+	return err
+}
+
+func sizeOf(leaf catalog.Leaf) (size int64) {
+	for _, file := range leaf.Files {
+		size += file.Size
+	}
+	return size
+}
+
+type checker struct {
+	tree     *Tree
+	data     bool
+	progress Progress
+	problem  func(line string)
+
+	mu                 sync.Mutex
+	done, limit, total int64
+}
+
+func (c *checker) advance(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.done = min(c.done+bytes, c.limit); c.progress != nil {
+		c.progress(c.done, c.total)
+	}
+}
+
+func (c *checker) report(err error) { c.problem(names.Printable(err.Error())) }
+
+func (c *checker) check(ctx context.Context, leaf catalog.Leaf) error {
+	if leaf.Err != nil {
+		c.report(leaf.Err)
+		return nil
+	}
+	snapshot, err := c.tree.catalog.Enter(leaf.Path, leaf.Place)
+	switch {
+	case err != nil:
+		c.report(err)
+	case snapshot.Plain != nil:
+		return c.verify(ctx, []*h5.File{snapshot.Plain})
+	case snapshot.Run != nil:
+		for _, line := range snapshot.Run.Problems() {
+			c.problem(line)
+		}
+		if c.data {
+			return c.verify(ctx, snapshot.Run.Files)
+		}
+	}
+	return ctx.Err()
+}
+
+// verify works on several files at once, and reports in their order.
+func (c *checker) verify(ctx context.Context, files []*h5.File) error {
+	found := make([][]error, len(files))
+	err := parallel.Each(len(files), func(i int) error {
+		verifier := h5.Verifier{Data: c.data, Advance: c.advance, Problem: func(err error) { found[i] = append(found[i], err) }}
+		return verifier.Verify(ctx, files[i])
+	})
+	for _, faults := range found {
+		for _, fault := range faults {
+			c.report(fault)
+		}
+	}
+	return err
+}
+
+// eachFile visits every HDF5 file of the sources, in order, without opening it. A folder
+// that cannot be listed is visited as a file that cannot be opened.
+func (t *Tree) eachFile(ctx context.Context, visit func(name string, size int64, open func() (*hdf.File, error)) error) error {
+	return t.catalog.Walk(ctx, t.root, func(leaf catalog.Leaf) error {
+		if leaf.Err != nil {
+			return visit(leaf.Path, 0, func() (*hdf.File, error) { return nil, leaf.Err })
+		}
+		for _, file := range leaf.Files {
+			err := visit(file.Path, file.Size, func() (*hdf.File, error) {
+				opened, err := file.Open()
+				if err != nil {
+					return nil, err
+				}
+				return opened.HDF, nil
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"runfs/cache"
+	"runfs/layout/internal/exdf"
+	"runfs/layout/internal/openpmd"
+	"runfs/layout/internal/parallel"
+	"runfs/layout/internal/store"
+	"runfs/layout/internal/tree"
+)
+
+// probePatience is how long a listing waits to learn whether numbered files are a series.
+// A file on tape must not hold up its whole folder.
+const probePatience = 2 * time.Second
+
+// OwnFolder is the name that runfs keeps for itself at the root.
+const OwnFolder = ".runfs"
+
+func (c *Catalog) buildFolder(s *Snapshot) {
+	s.children = map[string]Place{}
+	for _, surveyed := range s.surveys {
+		for _, entry := range surveyed.entries {
+			m := member{location: surveyed.location.Child(entry.Name), isFolder: entry.IsDir, origin: surveyed.origin}
+			if entry.Info != nil {
+				m.modTime = entry.Info.ModTime
+			}
+			s.children[entry.Name] = s.children[entry.Name].with(m)
+		}
+	}
+	delete(s.children, OwnFolder)
+	s.Root = &tree.Node{
+		Lookup: func(name string) (*tree.Node, error) { return nil, tree.Absent(name) },
+		List: func() (tree.Listing, error) {
+			all := slices.AppendSeq(c.seriesIn(s.surveys), maps.Keys(s.children))
+			slices.Sort(all)
+			entries := tree.Entries{}
+			for _, name := range slices.Compact(all) {
+				entries = append(entries, tree.Entry{Name: name})
+			}
+			return entries, nil
+		},
+	}
+}
+
+// Child is the place of that name, if the snapshot is a folder that has one. Any
+// pattern that matches files opens by name.
+func (s *Snapshot) Child(name string) (Place, bool) {
+	place, ok := s.children[name]
+	if ok || s.children == nil {
+		return place, ok
+	}
+	pattern, isPattern := openpmd.ParsePattern(name)
+	for _, surveyed := range s.surveys {
+		matches := func(entry store.Entry) bool { _, ok := pattern.Match(entry.Name); return ok && !entry.IsDir }
+		if isPattern && slices.ContainsFunc(surveyed.entries, matches) {
+			place = place.with(member{location: surveyed.location, pattern: &pattern, origin: surveyed.origin, modTime: surveyed.modTime})
+		}
+	}
+	return place, len(place.members) > 0
+}
+
+// seriesIn names the file-based series in folders. It opens one file of each.
+func (c *Catalog) seriesIn(surveys []survey) []string {
+	type probe struct {
+		folder    store.Location
+		candidate openpmd.Candidate
+		isSeries  atomic.Bool
+	}
+	var probes []*probe
+	for _, surveyed := range surveys {
+		var files []string
+		for _, entry := range surveyed.entries {
+			if _, isEXDF := exdf.ParseName(entry.Name); !entry.IsDir && !isEXDF {
+				files = append(files, entry.Name)
+			}
+		}
+		for _, candidate := range openpmd.Candidates(files) {
+			probes = append(probes, &probe{folder: surveyed.location, candidate: candidate})
+		}
+	}
+	done := make(chan error, 1)
+	go func() {
+		done <- parallel.Each(len(probes), func(i int) error {
+			probes[i].isSeries.Store(c.isSeries(probes[i].folder, probes[i].candidate))
+			return nil
+		})
+	}()
+	select {
+	case <-done:
+	case <-time.After(probePatience):
+	}
+	var patterns []string
+	for _, p := range probes {
+		if p.isSeries.Load() {
+			patterns = append(patterns, p.candidate.Pattern.String())
+		}
+	}
+	return patterns
+}
+
+type probeKey struct {
+	location string
+	version  uint64
+}
+
+// isSeries asks the first file that opens, of the first few.
+func (c *Catalog) isSeries(folder store.Location, candidate openpmd.Candidate) bool {
+	for _, name := range candidate.Files[:min(3, len(candidate.Files))] {
+		seen := sight(folder, store.Entry{Name: name})
+		answer, err := cache.Load(c.cache, cache.Metadata, probeKey{seen.location.String(), seen.info.Version}, func() (bool, int64, error) {
+			opened := c.load(seen, series)
+			if errors.Is(opened.err, openpmd.ErrNotOpenPMD) {
+				return false, 0, nil
+			}
+			number, _ := candidate.Pattern.Match(name)
+			return opened.err == nil && opened.openPMD.FileBased && opened.openPMD.Has(number), 0, opened.err
+		})
+		if err == nil {
+			return answer
+		}
+	}
+	return false
+}

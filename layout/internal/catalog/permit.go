@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"runfs/layout/internal/access"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/store"
+)
+
+// verdicts remembers for a refresh's time that a user may read a location, since
+// every request asks about every file of a run.
+type verdicts struct {
+	mu      sync.Mutex
+	expires time.Time
+	allowed map[string]bool
+}
+
+func (v *verdicts) check(key string, lifetime time.Duration, decide func() error) error {
+	v.mu.Lock()
+	if time.Now().After(v.expires) {
+		v.allowed, v.expires = map[string]bool{}, time.Now().Add(lifetime)
+	}
+	allowed := v.allowed
+	known := allowed[key]
+	v.mu.Unlock()
+	if known {
+		return nil
+	}
+	if err := decide(); err != nil {
+		return err
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	allowed[key] = true
+	return nil
+}
+
+func mayUse(user access.User, location store.Location, rule func(access.User, string) error) error {
+	local, ok := location.LocalPath()
+	if !ok {
+		return fault.New(fault.ErrDenied, "%s is not a local file, so nothing shows that user %d may read it", location, user.UID)
+	}
+	return rule(user, local)
+}
+
+// PermitPassage refuses a user who could not get through the place's folders.
+func (p Place) PermitPassage(user access.User) error {
+	for _, m := range p.members {
+		folder := m.location
+		if !m.isFolder && m.pattern == nil {
+			folder = folder.Parent()
+		}
+		if err := mayUse(user, folder, access.CanReach); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Permit refuses a user who could not read the place's own folders or files.
+func (p Place) Permit(user access.User) error {
+	for _, m := range p.members {
+		if err := mayUse(user, m.location, access.CanRead); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Permit refuses a user who could not read every file of the snapshot, and every file that
+// those have led to. Train lists and reports mix them all.
+func (s *Snapshot) Permit(user access.User, withAliases bool) error {
+	who := fmt.Sprint(user)
+	lifetime := s.watch.catalog.refresh
+	slots := slices.Concat(s.slots...)
+	err := s.verdicts.check(who, lifetime, func() error {
+		for _, opened := range slots {
+			if err := mayUse(user, opened.location, access.CanRead); err != nil && !errors.Is(opened.err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var others []store.Location
+	for _, opened := range slots {
+		if opened.file != nil {
+			others = append(others, opened.file.Linked()...)
+		}
+	}
+	for i := 0; withAliases && i < len(s.aliases); i++ {
+		others = append(others, s.aliases[i].location)
+	}
+	for _, location := range others {
+		err := s.verdicts.check(who+location.String(), lifetime, func() error { return mayUse(user, location, access.CanRead) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

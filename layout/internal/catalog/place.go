@@ -1,0 +1,189 @@
+// Package catalog decides what a SOURCE is, and keeps a snapshot of it up to date.
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"runfs/layout/internal/exdf"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/openpmd"
+	"runfs/layout/internal/store"
+)
+
+// member is one SOURCE's share of a place.
+type member struct {
+	location store.Location // for a series, its folder
+	pattern  *openpmd.Pattern
+	isFolder bool
+	origin   string
+	modTime  time.Time // if a listing told it
+}
+
+// Place is what stands at one path of the tree, in the order of the SOURCEs.
+type Place struct {
+	members []member
+	key     string // differs if the members do
+}
+
+func (p Place) with(m member) Place {
+	p.members = append(slices.Clip(p.members), m)
+	p.key += fmt.Sprint(m.location, m.pattern, m.isFolder, "\x00")
+	return p
+}
+
+// ModTime opens nothing.
+func (p Place) ModTime() time.Time {
+	m := p.members[0]
+	if _, local := m.location.LocalPath(); local {
+		if info, err := m.location.Stat(); err == nil {
+			return info.ModTime
+		}
+	}
+	return m.modTime
+}
+
+// LocalPaths is the local files and folders that the place is made of.
+func (p Place) LocalPaths() []string {
+	var paths []string
+	for _, m := range p.members {
+		if local, ok := m.location.LocalPath(); ok {
+			paths = append(paths, local)
+		}
+	}
+	return paths
+}
+
+var hdf5Endings = []string{".h5", ".hdf5", ".hdf", ".he5", ".nxs", ".nx5", ".cxi", ".nc", ".nc4", ".mat"}
+
+func isHDF5Name(name string) bool {
+	return slices.Contains(hdf5Endings, strings.ToLower(path.Ext(name)))
+}
+
+func isRunFolder(entries []store.Entry) bool {
+	return slices.ContainsFunc(entries, func(entry store.Entry) bool {
+		_, named := exdf.ParseName(entry.Name)
+		return named && !entry.IsDir
+	})
+}
+
+// Locate checks SOURCE arguments, and returns the place that they make together.
+func (c *Catalog) Locate(sources []string) (Place, error) {
+	var place Place
+	if len(sources) == 0 {
+		return place, errors.New("no SOURCE was given")
+	}
+	for _, source := range sources {
+		m, err := c.locate(source)
+		if err == nil {
+			err = c.checkMember(m)
+		}
+		if err != nil {
+			return place, err
+		}
+		place = place.with(m)
+	}
+	if len(sources) > 1 {
+		return place, c.checkMerge(place)
+	}
+	return place, nil
+}
+
+// Embedded is the place at the root of fsys.
+func (c *Catalog) Embedded(fsys fs.FS, name string) (Place, error) {
+	location := c.store.Embedded(fsys, name)
+	info, err := location.Stat()
+	return Place{}.with(member{location: location, isFolder: true, origin: name, modTime: info.ModTime}), err
+}
+
+func (c *Catalog) locate(source string) (member, error) {
+	folder, name := store.Split(source)
+	m := member{}
+	var err error
+	if pattern, ok := openpmd.ParsePattern(name); ok {
+		m.pattern = &pattern
+		m.location, err = c.store.Locate(folder)
+	} else {
+		m.location, err = c.store.Locate(source)
+	}
+	if err != nil {
+		return m, err
+	}
+	// A URL as it was typed may hold a secret.
+	if m.origin = m.location.String(); m.pattern != nil {
+		m.origin += "/" + name
+	}
+	if _, local := m.location.LocalPath(); local {
+		m.origin = path.Clean(source)
+	}
+	info, err := m.location.Stat()
+	m.isFolder, m.modTime = info.IsDir && m.pattern == nil, info.ModTime
+	if backEnd, other := openpmd.OtherBackEnd(name); other && (err != nil || info.IsDir || !c.isHDF5(m.location)) {
+		return m, otherBackEnd(m.origin, backEnd)
+	}
+	return m, err
+}
+
+func otherBackEnd(name, backEnd string) error {
+	return fault.New(fault.ErrUnsupported, "%s: this is the %s back end of openPMD; only openPMD in HDF5 is read", name, backEnd)
+}
+
+func (c *Catalog) isHDF5(location store.Location) bool {
+	_, err := c.opener.Open(location)
+	return err == nil
+}
+
+func (c *Catalog) checkMember(m member) error {
+	if !m.isFolder && m.pattern == nil {
+		_, err := c.opener.Open(m.location)
+		return err
+	}
+	entries, err := m.location.List()
+	if err != nil {
+		return err
+	}
+	if m.pattern != nil {
+		if len(seriesEntries(entries, *m.pattern)) == 0 {
+			return fault.New(fault.ErrNotFound, "%s: no file matches the pattern", m.origin)
+		}
+		return nil
+	}
+	// A folder with nothing but another back end's series would otherwise look merely empty.
+	var refusal error
+	for _, entry := range entries {
+		if backEnd, other := openpmd.OtherBackEnd(entry.Name); other && backEnd == "ADIOS2" {
+			refusal = otherBackEnd(m.origin+"/"+entry.Name, backEnd)
+		} else if entry.IsDir || isHDF5Name(entry.Name) {
+			return nil
+		}
+	}
+	return refusal
+}
+
+// checkMerge refuses SOURCEs of which one would silently hide another.
+func (c *Catalog) checkMerge(place Place) error {
+	var runs, folders []string
+	for _, m := range place.members {
+		s, err := c.survey(m)
+		if err != nil {
+			return err
+		}
+		switch {
+		case s.kind == singleFile && c.load(s.files[0], singleFile).isPlain():
+			return fault.New(fault.ErrInvalid, "%s is a plain HDF5 file, and only runs or folders can be merged; give its folder instead", m.origin)
+		case s.kind != otherFolder:
+			runs = append(runs, m.origin)
+		case len(s.entries) > 0:
+			folders = append(folders, m.origin)
+		}
+	}
+	if len(runs) > 0 && len(folders) > 0 {
+		return fault.New(fault.ErrInvalid, "%s is a run and %s is not, so they cannot be merged", runs[0], folders[0])
+	}
+	return nil
+}

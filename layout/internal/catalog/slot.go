@@ -1,0 +1,130 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"runfs/layout/internal/exdf"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/h5"
+	"runfs/layout/internal/openpmd"
+)
+
+const (
+	// stillWritten is how long after its last change a file that is not whole is waited for.
+	stillWritten = time.Minute
+	// coarsestClock is how long after a change another may leave a file's times as they are.
+	coarsestClock = time.Second
+	openAttempts  = 3
+)
+
+// slot is the outcome of opening one version of a file. Snapshots share it.
+type slot struct {
+	sighting
+	id     uint64
+	kind   kind
+	opened time.Time
+	links  []uint64 // the versions of linked files whose change made this slot necessary
+
+	file    *h5.File
+	exdf    *exdf.File
+	openPMD *openpmd.File
+	// mayBeHeld says that a writer seems to have the file open.
+	mayBeHeld bool
+}
+
+func (s *slot) isPlain() bool { return s.err == nil && s.exdf == nil && s.openPMD == nil }
+
+func (s *slot) weight() int64 {
+	switch {
+	case s.exdf != nil:
+		return s.exdf.Weight()
+	case s.openPMD != nil:
+		return s.openPMD.Weight()
+	}
+	return 2048
+}
+
+func (s *slot) changedLately() bool { return time.Since(s.info.ModTime).Abs() < stillWritten }
+
+// unfinished reports whether the file looks like one that is still being written.
+func (s *slot) unfinished() bool {
+	return (s.err != nil && !errors.Is(s.err, fault.ErrDenied) || s.mayBeHeld) && s.changedLately()
+}
+
+// failure is why the file cannot be a part of a run.
+func (s *slot) failure() error {
+	if s.err == nil && s.file.HeldByWriter() {
+		return s.heldError()
+	}
+	return s.err
+}
+
+func (s *slot) heldError() error {
+	return fmt.Errorf("%s: a writer that is not in SWMR mode has it open, or died with it open (then see h5clear -s)", s.location)
+}
+
+func (c *Catalog) load(seen sighting, as kind) *slot {
+	var s *slot
+	for range openAttempts {
+		s = &slot{sighting: seen, id: h5.NewID(), kind: as, opened: time.Now()}
+		if s.err == nil {
+			s.err = c.read(s)
+		}
+		if !errors.Is(s.err, fault.ErrChanged) {
+			break
+		}
+	}
+	return s
+}
+
+func (c *Catalog) read(s *slot) (err error) {
+	if s.file, err = c.opener.Open(s.location); err != nil {
+		return err
+	}
+	s.info = s.file.Info
+	s.mayBeHeld = s.kind != singleFile && s.changedLately() && s.file.MayBeHeldByWriter()
+	if s.kind != series {
+		s.exdf, err = exdf.Read(s.file)
+		if s.kind == runFolder || !errors.Is(err, exdf.ErrNotEXDF) {
+			return err
+		}
+	}
+	s.openPMD, err = openpmd.Read(s.file)
+	if s.kind == singleFile && errors.Is(err, openpmd.ErrNotOpenPMD) {
+		return nil
+	}
+	return err
+}
+
+// isFinal reports whether opening the same version again would fail in the same way.
+func isFinal(err error) bool {
+	return h5.IsMalformed(err) || errors.Is(err, exdf.ErrNotEXDF) || errors.Is(err, openpmd.ErrNotOpenPMD)
+}
+
+// reload keeps the old slot, which may be nil, unless the file or one that it led to has changed.
+func (c *Catalog) reload(old *slot, seen sighting, as kind) *slot {
+	if old == nil || old.kind != as || old.info.Version != seen.info.Version {
+		return c.load(seen, as)
+	}
+	if old.err != nil {
+		if isFinal(old.err) {
+			return old
+		}
+		if again := c.load(seen, as); again.err == nil || again.err.Error() != old.err.Error() {
+			return again
+		}
+		return old
+	}
+	changed := old.file.ChangedLinks()
+	mayHaveGrown := old.file.Live() && old.opened.Sub(old.info.ModTime).Abs() < coarsestClock
+	if len(changed) == 0 && !mayHaveGrown {
+		return old
+	}
+	s := c.load(seen, as)
+	if s.links = changed; len(changed) == 0 {
+		s.links = old.links
+	}
+	return s
+}

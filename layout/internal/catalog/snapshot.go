@@ -1,0 +1,202 @@
+package catalog
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"runfs/layout/internal/exdf"
+	"runfs/layout/internal/h5"
+	"runfs/layout/internal/openpmd"
+	"runfs/layout/internal/parallel"
+	"runfs/layout/internal/run"
+	"runfs/layout/internal/tree"
+)
+
+// Snapshot is a place at one moment: a run, a plain file, or a folder of more places.
+type Snapshot struct {
+	Root *tree.Node
+	// Version is never that of another snapshot in this process.
+	Version uint64
+	// Generation changes with the data, and is the same on every mount. A folder has none.
+	Generation string
+	Run        *run.Run
+	Plain      *h5.File
+
+	watch     *watch
+	surveys   []survey
+	slots     [][]*slot // for each survey, the files that count
+	aliases   []aliasFile
+	children  map[string]Place
+	signature [sha256.Size]byte
+	verdicts  verdicts
+}
+
+// look returns the old snapshot, which may be nil, if nothing has changed. It
+// takes the files that it has from known, and leaves there those that it saw.
+func (c *Catalog) look(place Place, old *Snapshot, known map[string]*slot) (*Snapshot, error) {
+	surveys, err := c.surveyAll(place)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Version: h5.NewID(), surveys: surveys}
+	if err := c.fillSlots(s, known); err != nil {
+		return nil, err
+	}
+	if len(s.slots[0]) != 1 || !s.slots[0][0].isPlain() {
+		s.aliases = c.aliasFiles(surveys)
+	}
+	if s.sign(); old != nil && old.signature == s.signature {
+		return old, nil
+	}
+	if surveys[0].kind == otherFolder {
+		c.buildFolder(s)
+		return s, nil
+	}
+	return s, c.buildData(s)
+}
+
+func (c *Catalog) fillSlots(s *Snapshot, known map[string]*slot) error {
+	var all []*slot
+	for _, surveyed := range s.surveys {
+		slots := make([]*slot, len(surveyed.files))
+		err := parallel.Each(len(slots), func(i int) error {
+			slots[i] = c.reload(known[surveyed.files[i].location.String()], surveyed.files[i], surveyed.kind)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		all = append(all, slots...)
+		s.slots = append(s.slots, withoutUnfinished(slots))
+	}
+	clear(known)
+	for _, opened := range all {
+		known[opened.location.String()] = opened
+	}
+	return nil
+}
+
+// withoutUnfinished leaves out the last files of each aggregator, or of a series, while
+// they are being written. What is left is a prefix of the data.
+func withoutUnfinished(slots []*slot) []*slot {
+	if !slices.ContainsFunc(slots, (*slot).unfinished) {
+		return slots
+	}
+	var kept []*slot
+	hasLater := map[string]bool{}
+	for _, s := range slices.Backward(slots) {
+		name, named := exdf.ParseName(s.location.Base())
+		if !named && s.kind == runFolder {
+			name.Aggregator = s.location.Base()
+		}
+		if s.kind == singleFile || hasLater[name.Run+name.Aggregator] || !s.unfinished() {
+			kept, hasLater[name.Run+name.Aggregator] = append(kept, s), true
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+func (s *Snapshot) sign() {
+	var text []byte
+	for i, surveyed := range s.surveys {
+		text = fmt.Appendf(text, "%q %d\n", surveyed.location, surveyed.kind)
+		for _, entry := range surveyed.entries {
+			text = fmt.Appendf(text, "%q %t\n", entry.Name, entry.IsDir)
+		}
+		for _, opened := range s.slots[i] {
+			text = fmt.Appendf(text, "%d\n", opened.id)
+		}
+	}
+	for _, file := range s.aliases {
+		text = fmt.Appendf(text, "%q %d %v\n", file.location, file.info.Version, file.err)
+	}
+	s.signature = sha256.Sum256(text)
+}
+
+func (c *Catalog) buildData(s *Snapshot) error {
+	var runs []*run.Run
+	for i, surveyed := range s.surveys {
+		if surveyed.kind == singleFile {
+			only := s.slots[i][0]
+			if only.err != nil {
+				return notFoundIfGone(only.err)
+			}
+			if only.isPlain() && i == 0 {
+				return s.showPlain(only)
+			}
+			if only.isPlain() {
+				continue
+			}
+		}
+		runs = append(runs, c.buildRun(surveyed, s.slots[i]))
+	}
+	s.Run = run.Merge(runs)
+	known, problems := readAliases(s.aliases)
+	s.Run.Notes = append(s.Run.Notes, problems...)
+	s.Root = tree.Run(s.Run, known)
+	s.stamp(len(s.Run.Trains))
+	return nil
+}
+
+func (s *Snapshot) showPlain(only *slot) (err error) {
+	if only.file.HeldByWriter() && only.changedLately() {
+		return only.heldError()
+	}
+	if s.Root, err = tree.Plain(only.file); err == nil {
+		s.Plain, s.slots = only.file, s.slots[:1]
+		s.stamp(0)
+	}
+	return err
+}
+
+func (c *Catalog) buildRun(surveyed survey, slots []*slot) *run.Run {
+	var exdfFiles []*exdf.File
+	var exdfLost []exdf.Lost
+	var seriesFiles []*openpmd.File
+	var seriesLost []error
+	for _, s := range slots {
+		switch err := s.failure(); {
+		case err != nil:
+			exdfLost, seriesLost = append(exdfLost, exdf.Lost{Name: s.location.Base(), Cause: err}), append(seriesLost, err)
+		case s.exdf != nil:
+			exdfFiles = append(exdfFiles, s.exdf)
+		default:
+			seriesFiles = append(seriesFiles, s.openPMD)
+		}
+	}
+	if surveyed.kind == series || surveyed.kind == singleFile && slots[0].openPMD != nil {
+		return openpmd.Build(seriesFiles, seriesLost, surveyed.origin, c.cache)
+	}
+	return exdf.Build(exdfFiles, exdfLost, surveyed.origin, c.cache)
+}
+
+// stamp sets the generation and the time from the files.
+func (s *Snapshot) stamp(trains int) {
+	text := fmt.Append(nil, trains)
+	var newest time.Time
+	for _, opened := range slices.Concat(s.slots...) {
+		text = fmt.Appendf(text, "\n%q %d %v %t", opened.location.Base(), opened.info.Version, opened.links, opened.err == nil)
+		if opened.info.ModTime.After(newest) {
+			newest = opened.info.ModTime
+		}
+	}
+	digest := sha256.Sum256(text)
+	s.Generation, s.Root.ModTime = hex.EncodeToString(digest[:8]), cmp.Or(newest, s.surveys[0].modTime)
+}
+
+// weight leaves out the files, which belong to the watch.
+func (s *Snapshot) weight() int64 {
+	weight := int64(1024 + 512*len(s.children))
+	for _, surveyed := range s.surveys {
+		weight += int64(160 * len(surveyed.files))
+	}
+	if s.Run != nil {
+		weight += s.Run.Weight()
+	}
+	return weight
+}

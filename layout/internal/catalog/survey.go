@@ -1,0 +1,115 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"runfs/layout/internal/exdf"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/openpmd"
+	"runfs/layout/internal/parallel"
+	"runfs/layout/internal/store"
+)
+
+type kind int
+
+const (
+	otherFolder kind = iota
+	runFolder
+	series
+	singleFile
+)
+
+// survey is what listing and stat tell of a member.
+type survey struct {
+	member
+	kind    kind
+	entries []store.Entry // of any other folder: its subfolders and HDF5 files
+	files   []sighting
+}
+
+// sighting is a file as stat saw it.
+type sighting struct {
+	location store.Location
+	info     store.Info
+	err      error
+}
+
+func (c *Catalog) survey(m member) (survey, error) {
+	s := survey{member: m}
+	if !m.isFolder && m.pattern == nil {
+		info, err := m.location.Stat()
+		s.kind, s.files = singleFile, []sighting{{location: m.location, info: info}}
+		return s, err
+	}
+	entries, err := m.location.List()
+	switch {
+	case err != nil:
+		return s, err
+	case m.pattern != nil:
+		s.kind, entries = series, seriesEntries(entries, *m.pattern)
+	case isRunFolder(entries):
+		s.kind = runFolder
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return e.IsDir || !exdf.IsRunFile(e.Name) })
+	default:
+		s.entries = slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return !e.IsDir && !isHDF5Name(e.Name) })
+		return s, nil
+	}
+	s.files = make([]sighting, len(entries))
+	return s, parallel.Each(len(entries), func(i int) error {
+		s.files[i] = sight(m.location, entries[i])
+		return nil
+	})
+}
+
+func sight(folder store.Location, entry store.Entry) sighting {
+	seen := sighting{location: folder.Child(entry.Name)}
+	if entry.Info != nil {
+		seen.info = *entry.Info
+	} else {
+		seen.info, seen.err = seen.location.Stat()
+	}
+	return seen
+}
+
+// seriesEntries is the files that match a pattern, by iteration.
+func seriesEntries(entries []store.Entry, pattern openpmd.Pattern) []store.Entry {
+	matching := slices.DeleteFunc(slices.Clone(entries), func(entry store.Entry) bool {
+		_, matches := pattern.Match(entry.Name)
+		return entry.IsDir || !matches
+	})
+	slices.SortStableFunc(matching, func(a, b store.Entry) int {
+		first, _ := pattern.Match(a.Name)
+		second, _ := pattern.Match(b.Name)
+		return cmp.Compare(first, second)
+	})
+	return matching
+}
+
+// surveyAll surveys the members that count. Runs are merged with runs and folders with folders,
+// and a run wins over a folder, which may be a run that has no file yet.
+func (c *Catalog) surveyAll(place Place) ([]survey, error) {
+	var surveys []survey
+	for _, m := range place.members {
+		// Going on without a member would let the next one's sources stand in for its own.
+		s, err := c.survey(m)
+		if err != nil {
+			return nil, notFoundIfGone(err)
+		}
+		surveys = append(surveys, s)
+	}
+	isFolder := func(s survey) bool { return s.kind == otherFolder }
+	if runs := slices.DeleteFunc(slices.Clone(surveys), isFolder); len(runs) > 0 {
+		return runs, nil
+	}
+	return surveys, nil
+}
+
+func notFoundIfGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.New(fault.ErrNotFound, "%v", err)
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package h5
+
+import (
+	"strings"
+
+	"runfs/hdf"
+	"runfs/layout/internal/array"
+	"runfs/layout/internal/encode"
+	"runfs/layout/internal/fault"
+)
+
+// valueOf is one element, as a value for strict JSON.
+func valueOf(t *hdf.Type, data []byte, parts [][]byte) any {
+	switch {
+	case t.Class == hdf.Array:
+		return valuesOf(t.Base, t.Dims, data, parts)
+	case !t.Variable():
+		return encode.Value(dtypeOf(t, nil), nil, data)
+	case t.Class == hdf.Compound:
+		members := make(map[string]any, len(t.Members))
+		for _, member := range t.Members {
+			members[member.Name] = valueOf(member.Type, data[member.Offset:], parts)
+		}
+		return members
+	}
+	part := partOf(data, parts)
+	switch {
+	case t.Class == hdf.Sequence:
+		return valuesOf(t.Base, []int64{int64(len(part) / t.Base.Size)}, part, parts)
+	case t.Class == hdf.Reference && len(part) == 0:
+		return nil
+	}
+	return encode.Value(array.DType{Kind: array.Bytes, Size: len(part)}, nil, part)
+}
+
+func valuesOf(t *hdf.Type, shape []int64, data []byte, parts [][]byte) any {
+	if len(shape) == 0 {
+		return valueOf(t, data, parts)
+	}
+	if array.Count(shape) == 0 {
+		return []any{} // the other axes are backed by no bytes, so they could be vast
+	}
+	list, stride := make([]any, shape[0]), int(array.Count(shape[1:]))*t.Size
+	for i := range list {
+		list[i] = valuesOf(t, shape[1:], data[i*stride:], parts)
+	}
+	return list
+}
+
+// maxInlineBytes bounds what is read whole, to be shown in a report.
+const maxInlineBytes = 16 << 20
+
+// Values reads all of a small dataset, as a value for JSON.
+func (d *Dataset) Values() (any, error) { return d.inline(d.HDF.Shape()) }
+
+// FirstRow is Values for the first row alone. It is nil if there is none.
+func (d *Dataset) FirstRow() (any, error) {
+	if d.Rows() == 0 {
+		return nil, nil
+	}
+	shape := d.HDF.Shape()
+	return d.inline(shape[min(1, len(shape)):])
+}
+
+func (d *Dataset) inline(shape []int64) (any, error) {
+	if d.HDF.Null() {
+		return nil, nil
+	}
+	if array.Count(shape)*int64(d.HDF.Type().Size) > maxInlineBytes {
+		return nil, fault.New(fault.ErrTooLarge, "%s: the shape %v is too large for what it holds", d, shape)
+	}
+	values, err := d.HDF.ReadValues(nil, 0, array.Count(shape))
+	if err != nil {
+		return nil, err
+	}
+	return valuesOf(values.Type, shape, values.Data, values.Parts), nil
+}
+
+// Strings reads a small vector of strings.
+func (d *Dataset) Strings() ([]string, error) {
+	values, err := d.Values()
+	if err != nil {
+		return nil, err
+	}
+	list, isList := values.([]any)
+	if !isList {
+		list = []any{values}
+	}
+	texts := make([]string, len(list))
+	for i, value := range list {
+		text, ok := value.(string)
+		if !ok {
+			return nil, d.File.Damaged("%s is not a vector of strings", d.Path())
+		}
+		texts[i] = strings.TrimRight(text, "\x00")
+	}
+	return texts, nil
+}

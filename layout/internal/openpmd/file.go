@@ -1,0 +1,120 @@
+// Package openpmd builds a run from an openPMD series in HDF5.
+package openpmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"runfs/hdf"
+	"runfs/layout/internal/h5"
+)
+
+// ErrNotOpenPMD is for an HDF5 file in another layout.
+var ErrNotOpenPMD = errors.New("not an openPMD file")
+
+const meshes = "meshes"
+
+// File is what is read of a file on entering its series.
+type File struct {
+	*h5.File
+	FileBased  bool
+	iterations []*iteration
+}
+
+type iteration struct {
+	file   *File
+	number uint64
+	path   string
+	groups map[string]string // the path of each source
+	err    error             // why its sources are not known
+}
+
+// Read lists a file's iterations, and the sources in each.
+func Read(file *h5.File) (*File, error) {
+	root, err := file.Attributes("/")
+	if err != nil {
+		return nil, err
+	}
+	base, _ := root.Text("basePath")
+	encoding, _ := root.Text("iterationEncoding")
+	if _, declared := root["openPMD"]; !declared || base != "/data/%T/" || encoding != "fileBased" && encoding != "groupBased" {
+		return nil, fmt.Errorf("%s: %w", file.Location, ErrNotOpenPMD)
+	}
+	f := &File{File: file, FileBased: encoding == "fileBased"}
+	links, err := f.links("/data")
+	if err != nil {
+		return nil, err
+	}
+	meshesPath, _ := root.Text("meshesPath")
+	particlesPath, _ := root.Text("particlesPath")
+	for _, link := range links {
+		number, err := strconv.ParseUint(link.Name, 10, 64)
+		if err != nil {
+			continue
+		}
+		it := &iteration{file: f, number: number, path: "/data/" + link.Name, groups: map[string]string{}}
+		it.err = it.listSources(strings.Trim(meshesPath, "/"), strings.Trim(particlesPath, "/"))
+		if it.err != nil && !h5.IsMalformed(it.err) {
+			return nil, it.err
+		}
+		f.iterations = append(f.iterations, it)
+	}
+	slices.SortStableFunc(f.iterations, func(a, b *iteration) int { return cmp.Compare(a.number, b.number) })
+	return f, nil
+}
+
+// links is empty for a group that is not there.
+func (f *File) links(path string) ([]hdf.Link, error) {
+	group, err := f.Object(path)
+	if h5.IsAbsent(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if group.Kind() != hdf.KindGroup {
+		return nil, f.Damaged("%s is not a group", path)
+	}
+	return group.Links()
+}
+
+func (it *iteration) listSources(meshesPath, particlesPath string) error {
+	if _, err := it.file.Object(it.path); err != nil {
+		return err
+	}
+	if meshesPath != "" {
+		records, err := it.file.links(it.path + "/" + meshesPath)
+		if err != nil {
+			return err
+		}
+		if len(records) > 0 {
+			it.groups[meshes] = it.path + "/" + meshesPath
+		}
+	}
+	if particlesPath == "" {
+		return nil
+	}
+	species, err := it.file.links(it.path + "/" + particlesPath)
+	for _, link := range species {
+		it.groups["particles/"+link.Name] = it.path + "/" + particlesPath + "/" + link.Name
+	}
+	return err
+}
+
+// Has reports whether the file holds an iteration.
+func (f *File) Has(number uint64) bool {
+	return slices.ContainsFunc(f.iterations, func(it *iteration) bool { return it.number == number })
+}
+
+// Weight estimates the memory that the file holds.
+func (f *File) Weight() int64 {
+	weight := int64(2048)
+	for _, it := range f.iterations {
+		weight += int64(384 + 128*len(it.groups))
+	}
+	return weight
+}

@@ -1,0 +1,161 @@
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"runfs/hdf"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/h5"
+	"runfs/layout/internal/names"
+	"runfs/layout/internal/selector"
+)
+
+// maxTargetLen leaves a symlink's target within what the kernel takes.
+const maxTargetLen = 3000
+
+// group is a plain file's group, with the way by which it was reached.
+type group struct {
+	file   *h5.File // the one that the tree shows
+	object *hdf.Object
+	parent *group
+	// depth counts the folders up to the root of the object's own file. It is -1 behind an
+	// external link, where that root is not in the tree.
+	depth int
+}
+
+// Plain is the root of a plain file.
+func Plain(file *h5.File) (*Node, error) {
+	root, err := file.HDF.Root()
+	if err != nil {
+		return nil, err
+	}
+	node := (&group{file: file, object: root}).node()
+	node.ModTime = file.Info.ModTime
+	return node, nil
+}
+
+func (g *group) label() (label, error) {
+	attributes, err := h5.AttributesOf(g.object)
+	return label{attributes: attributes}, err
+}
+
+func (g *group) items() menu {
+	info := jsonItem("@info.json", func() (any, error) {
+		info := map[string]any{"hdf5_path": g.object.Path(), "file": g.file.Holder(g.object).Location.String()}
+		l, err := g.label()
+		addAttributes(info, l.attributes)
+		return info, err
+	}).listedIf(false)
+	if g.parent != nil {
+		return menu{info}
+	}
+	return append(fileStatsItems(g.file), info)
+}
+
+// node shows a named type too, as a group with only attributes.
+func (g *group) node() *Node {
+	return &Node{Role: RoleGroup, Lookup: g.lookup, List: g.list, Xattrs: labelXattrs(g.label)}
+}
+
+func (g *group) list() (Listing, error) {
+	if g.object.Kind() != hdf.KindGroup {
+		return Entries{}, nil
+	}
+	links, err := g.object.Links()
+	if err != nil {
+		return nil, err
+	}
+	entries := g.items().entries()
+	for _, link := range links {
+		kind := Folder
+		if g.symlink(link) != nil {
+			kind = Symlink
+		}
+		if link.Kind != hdf.UserLink {
+			entries = append(entries, Entry{names.Encode(link.Name), kind})
+		}
+	}
+	return entries.listable(), nil
+}
+
+func (g *group) lookup(name string) (*Node, error) {
+	if selector.Is(name) {
+		return g.items().lookup(name)
+	}
+	decoded, ok := names.Decode(name)
+	if !ok || g.object.Kind() != hdf.KindGroup {
+		return nil, fault.ErrNotFound
+	}
+	link, err := g.object.Link(decoded)
+	if h5.IsAbsent(err) {
+		return nil, fault.ErrNotFound
+	}
+	if err != nil {
+		return nil, err
+	}
+	if node := g.symlink(link); node != nil {
+		return node, nil
+	}
+	object, err := g.object.Follow(link)
+	if err != nil {
+		// The name is there, so what it leads to is missing data.
+		return nil, unreadableIfAbsent(err)
+	}
+	return g.child(link, object)
+}
+
+func (g *group) child(link hdf.Link, object *hdf.Object) (*Node, error) {
+	if object.Kind() == hdf.KindDataset {
+		return datasetNode(g.file, object)
+	}
+	if node := g.linkToAncestor(object.File(), object.Address()); node != nil {
+		return node, nil
+	}
+	child := &group{file: g.file, object: object, parent: g, depth: -1}
+	if root, err := object.File().Root(); err == nil && root.Address() == object.Address() {
+		child.depth = 0
+	} else if link.Kind == hdf.HardLink && g.depth >= 0 {
+		child.depth = g.depth + 1
+	}
+	return child.node(), nil
+}
+
+// symlink is nil for a link that is followed instead.
+func (g *group) symlink(link hdf.Link) *Node {
+	if link.Kind == hdf.HardLink {
+		return g.linkToAncestor(g.object.File(), link.Address)
+	}
+	levels := 0
+	if strings.HasPrefix(link.Target, "/") {
+		levels = g.depth
+	}
+	if link.Kind != hdf.SoftLink || levels < 0 {
+		return nil
+	}
+	// To HDF5, ".." is an ordinary name. It is encoded, so no link leaves the file.
+	steps := slices.DeleteFunc(strings.Split(link.Target, "/"), func(step string) bool { return step == "" || step == "." })
+	if node := linkUp(levels, names.EncodePath(strings.Join(steps, "/"))); len(node.Target) <= maxTargetLen {
+		return node
+	}
+	return nil
+}
+
+// linkToAncestor turns a cycle of groups into a symlink, so that find and tar come to an end.
+func (g *group) linkToAncestor(file *hdf.File, address int64) *Node {
+	for levels, ancestor := 0, g; ancestor != nil; levels, ancestor = levels+1, ancestor.parent {
+		if ancestor.object.File() == file && ancestor.object.Address() == address {
+			return linkUp(levels, "")
+		}
+	}
+	return nil
+}
+
+func unreadableIfAbsent(err error) error {
+	if h5.IsAbsent(err) || errors.Is(err, fs.ErrNotExist) {
+		return fault.Unreadable(err)
+	}
+	return err
+}

@@ -1,0 +1,203 @@
+// Package tree says which names a run or a plain file has, and what each file holds.
+// Its nodes are immutable, over one snapshot of the data.
+package tree
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"runfs/cache"
+	"runfs/layout/internal/encode"
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/names"
+	"runfs/layout/internal/selector"
+)
+
+// Kind is what a node is.
+type Kind int
+
+// The kinds.
+const (
+	Folder Kind = iota
+	File
+	Symlink
+)
+
+// Role is what a folder stands for.
+type Role int
+
+// The roles.
+const (
+	RoleOther Role = iota
+	RoleRun
+	RoleSource
+	RoleKey
+	RoleGroup
+	RoleDataset
+)
+
+// Node is a folder, a file or a symlink.
+type Node struct {
+	Kind    Kind
+	Role    Role
+	ModTime time.Time // that of its folder, if zero
+	// Weight is the memory that it holds beyond the usual, or cache.Unkept.
+	Weight int64
+	Xattrs func() ([]Xattr, error) // may be nil
+
+	Lookup func(name string) (*Node, error)
+	List   func() (Listing, error)
+
+	Content encode.Content
+	Target  string
+}
+
+// Xattr is an extended attribute.
+type Xattr struct{ Name, Value string }
+
+// Entry is a name in a listing.
+type Entry struct {
+	Name string
+	Kind Kind
+}
+
+// Listing makes its entries on demand.
+type Listing interface {
+	Len() int64
+	At(i int64) Entry
+}
+
+// Entries is a Listing in memory.
+type Entries []Entry
+
+// Len is Listing.Len.
+func (e Entries) Len() int64 { return int64(len(e)) }
+
+// At is Listing.At.
+func (e Entries) At(i int64) Entry { return e[i] }
+
+// listable sorts names from the data, and drops those that repeat or are too long for a path.
+func (e Entries) listable() Entries {
+	e = slices.DeleteFunc(e, func(entry Entry) bool { return entry.Name == "" || len(entry.Name) > names.MaxLen })
+	slices.SortStableFunc(e, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(e, func(a, b Entry) bool { return a.Name == b.Name })
+}
+
+type generated struct {
+	n  int64
+	at func(i int64) Entry
+}
+
+func (g generated) Len() int64       { return g.n }
+func (g generated) At(i int64) Entry { return g.at(i) }
+
+// item is a name that runfs puts in a folder. Its node is made when it is looked up.
+type item struct {
+	name   string
+	kind   Kind
+	listed bool
+	make   func() (*Node, error)
+}
+
+type menu []item
+
+func (m menu) lookup(name string) (*Node, error) {
+	for _, it := range m {
+		if it.name == name {
+			return it.make()
+		}
+	}
+	return nil, Absent(name)
+}
+
+func (m menu) has(name string) bool {
+	return slices.ContainsFunc(m, func(it item) bool { return it.name == name })
+}
+
+func (m menu) entries() Entries {
+	entries := Entries{}
+	for _, it := range m {
+		if it.listed {
+			entries = append(entries, Entry{it.name, it.kind})
+		}
+	}
+	return entries
+}
+
+func (m menu) folder() *Node {
+	return &Node{Lookup: m.lookup, List: func() (Listing, error) { return m.entries(), nil }}
+}
+
+func subfolder(name string, make func() *Node) item {
+	return item{name, Folder, true, func() (*Node, error) { return make(), nil }}
+}
+
+// Absent is the error for a name that a folder does not have.
+func Absent(name string) error {
+	if selector.Is(name) {
+		_, err := selector.Parse(name, 0)
+		return err
+	}
+	return fault.ErrNotFound
+}
+
+// FileOf is the file that holds content.
+func FileOf(content encode.Content) *Node {
+	node := &Node{Kind: File, Content: content}
+	if weighty, ok := content.(encode.Weighty); ok {
+		node.Weight = weighty.Weight()
+	}
+	return node
+}
+
+func bytesFile(data []byte) *Node {
+	node := FileOf(encode.Bytes(data))
+	node.Weight = int64(cap(data))
+	return node
+}
+
+func jsonItem(name string, describe func() (any, error)) item {
+	return item{name, File, true, func() (*Node, error) {
+		value, err := describe()
+		if err != nil {
+			return nil, err
+		}
+		text, err := encode.JSON(value)
+		return bytesFile(text), err
+	}}
+}
+
+func textItem(name string, write func() (string, error)) item {
+	return item{name, File, true, func() (*Node, error) {
+		text, err := write()
+		return bytesFile([]byte(text)), err
+	}}
+}
+
+func (it item) listedIf(listed bool) item {
+	it.listed = listed
+	return it
+}
+
+// refused keeps an item's name, but makes looking it up fail if there is an error.
+func (it item) refused(err error) item {
+	if err != nil {
+		it.make = func() (*Node, error) { return nil, err }
+	}
+	return it
+}
+
+func unkept(node *Node) *Node {
+	node.Weight = cache.Unkept
+	return node
+}
+
+// linkUp is a symlink to a path under the folder that is some levels above its own.
+func linkUp(levels int, path string) *Node {
+	target := strings.TrimSuffix(strings.Repeat("../", levels)+path, "/")
+	if target == "" {
+		target = "."
+	}
+	return &Node{Kind: Symlink, Target: target}
+}

@@ -1,0 +1,185 @@
+package tree
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"runfs/layout/internal/h5"
+	"runfs/layout/internal/names"
+	"runfs/layout/internal/parallel"
+	"runfs/layout/internal/run"
+)
+
+const trainsPerSecond = 10
+
+// duration is nil for a series, whose iterations are not times.
+func (f runFolder) duration() any {
+	trains := f.view.Trains
+	if f.view.Run.Format != run.EXDF {
+		return nil
+	}
+	if len(trains) == 0 {
+		return 0.0
+	}
+	return (float64(trains[len(trains)-1]-trains[0]) + 1) / trainsPerSecond
+}
+
+// metadata says what is wrong in place of failing, since the rest of a report is still true.
+func (f runFolder) metadata() (map[string]any, error) {
+	metadata, err := f.view.Run.Details.Metadata()
+	if h5.IsMalformed(err) {
+		return map[string]any{"error": err.Error()}, nil
+	}
+	return metadata, err
+}
+
+func (f runFolder) info() (any, error) {
+	r, trains := f.view.Run, f.view.Trains
+	metadata, err := f.metadata()
+	if err != nil {
+		return nil, err
+	}
+	info := map[string]any{
+		"format": r.Format, "train_count": len(trains), "first_train_id": nil, "last_train_id": nil,
+		"duration_seconds": f.duration(), "suspect_trains": len(trains) - len(run.Without(trains, r.Suspect)),
+		"sources": append([]string{}, r.SourceNames()...), "files": locations(r.Files), "lost_files": len(r.Losses),
+		"metadata": metadata,
+	}
+	if len(trains) > 0 {
+		info["first_train_id"], info["last_train_id"] = trains[0], trains[len(trains)-1]
+	}
+	iterations, err := r.Details.Iterations(trains)
+	if iterations != nil {
+		info["iterations"] = iterations
+	}
+	return info, err
+}
+
+// report is info.txt.
+func (f runFolder) report() (string, error) {
+	metadata, err := f.metadata()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, line := range f.overview() {
+		_, _ = fmt.Fprintln(table, line)
+	}
+	groups, err := f.sourceLines()
+	for _, kind := range sourceKinds {
+		if lines := groups[kind]; len(lines) > 0 {
+			_, _ = fmt.Fprintf(table, "\n%s (%d)\n%s\n", kind, len(lines), strings.Join(lines, "\n"))
+		}
+	}
+	if len(metadata) > 0 {
+		_, _ = fmt.Fprintln(table, "\nMetadata")
+	}
+	for _, name := range slices.Sorted(maps.Keys(metadata)) {
+		_, _ = fmt.Fprintf(table, "  %s\t%s\n", names.Printable(name), names.Printable(fmt.Sprint(metadata[name])))
+	}
+	_ = table.Flush() // a strings.Builder never fails
+	return text.String(), err
+}
+
+func (f runFolder) overview() []string {
+	r, trains := f.view.Run, f.view.Trains
+	lines := []string{"Format\t" + string(r.Format), fmt.Sprintf("Trains\t%d", len(trains))}
+	if len(trains) > 0 {
+		lines[1] += fmt.Sprintf(", from %d to %d", trains[0], trains[len(trains)-1])
+	}
+	if suspect := len(trains) - len(run.Without(trains, r.Suspect)); suspect > 0 {
+		lines[1] += fmt.Sprintf(" (%d suspect; @valid leaves them out)", suspect)
+	}
+	if seconds, ok := f.duration().(float64); ok {
+		whole := uint64(seconds)
+		lines = append(lines, fmt.Sprintf("Duration\t%d:%02d:%04.1f", whole/3600, whole/60%60, seconds-float64(whole/60*60)))
+	}
+	start := []uint64{0}
+	if len(trains) > 0 && r.Details.Timestamps(trains[:1], start) == nil && start[0] != 0 {
+		lines = append(lines, "Start\t"+time.Unix(0, int64(start[0])).UTC().Format("2006-01-02 15:04:05 UTC"))
+	}
+	var size int64
+	for _, file := range r.Files {
+		size += file.Info.Size
+	}
+	lines = append(lines, fmt.Sprintf("Files\t%d, %s", len(r.Files), byteCount(size)))
+	if len(r.Losses) > 0 {
+		lines = append(lines, fmt.Sprintf("Lost\t%d more; see problems.txt", len(r.Losses)))
+	}
+	return lines
+}
+
+func byteCount(size int64) string {
+	amount, units := float64(size)/1000, []string{"kB", "MB", "GB", "TB", "PB"}
+	for amount >= 1000 && len(units) > 1 {
+		amount, units = amount/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %s", amount, units[0])
+}
+
+var (
+	sourceKinds    = []string{"Detector modules", "Instrument sources", "Control sources", "Meshes", "Particle species", "Legacy names"}
+	kindOfSection  = map[string]string{"INSTRUMENT": sourceKinds[1], "CONTROL": sourceKinds[2], "meshes": sourceKinds[3], "particles": sourceKinds[4]}
+	detectorModule = regexp.MustCompile(`/(DET|CORR)/\d+CH\d*:(xtdf|output)$`)
+)
+
+// sourceLines has a line for each source, by kind.
+func (f runFolder) sourceLines() (map[string][]string, error) {
+	r := f.view.Run
+	all := r.SourceNames()
+	merged := slices.ContainsFunc(all, func(name string) bool { return r.Sources[name].Origin != r.Sources[all[0]].Origin })
+	kinds, lines := make([]string, len(all)), make([]string, len(all))
+	err := parallel.Each(len(all), func(i int) error {
+		source := r.Sources[all[i]]
+		lines[i] = "  " + names.Printable(source.Name) + "\t"
+		if current := r.Current(source); current != nil {
+			kinds[i], lines[i] = sourceKinds[5], lines[i]+"-> "+names.Printable(current.Name)
+			return nil
+		}
+		if kinds[i] = kindOfSection[source.Section]; detectorModule.MatchString(source.Name) {
+			kinds[i] = sourceKinds[0]
+		}
+		if lines[i] += f.completeness(source); merged {
+			lines[i] += ", from " + names.Printable(source.Origin)
+		}
+		return nil
+	})
+	byKind := map[string][]string{}
+	for i, kind := range kinds {
+		byKind[kind] = append(byKind[kind], lines[i])
+	}
+	return byKind, err
+}
+
+// completeness goes by the index group with the most entries, such as a detector's frames.
+func (f runFolder) completeness(source *run.Source) string {
+	groups, err := source.Groups()
+	fullest, lost := &run.Entries{}, false
+	for i := 0; i < len(groups) && err == nil; i++ {
+		var entries *run.Entries
+		if entries, err = f.view.Entries(source, groups[i]); err == nil {
+			if lost = lost || entries.Lost != nil; entries.Count > fullest.Count {
+				fullest = entries
+			}
+		}
+	}
+	if err != nil {
+		return "cannot be read: " + names.Printable(err.Error())
+	}
+	total := int64(len(f.view.Trains))
+	// Rounded down, so that 100% means every train.
+	text := fmt.Sprintf("%3d%%  %d of %d trains", 100*fullest.Trains/max(total, 1), fullest.Trains, total)
+	if !fullest.AtMostOne() {
+		text += fmt.Sprintf(", %d entries", fullest.Count)
+	}
+	if lost {
+		text += ", some data lost"
+	}
+	return text
+}

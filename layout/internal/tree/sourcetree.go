@@ -1,0 +1,102 @@
+package tree
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"runfs/layout/internal/fault"
+	"runfs/layout/internal/names"
+	"runfs/layout/internal/parallel"
+	"runfs/layout/internal/run"
+)
+
+// sourceTree makes folders of the slashes in sources' names, under sources/ and trains/ID/.
+type sourceTree struct {
+	view *run.View
+	// leaf is the folder of one source.
+	leaf func(view *run.View, source *run.Source) *Node
+	// lists says whether to list a source. All are listed if it is nil.
+	lists func(source *run.Source) bool
+}
+
+// under is the sources whose names begin with prefix.
+func (t sourceTree) under(prefix string) []*run.Source {
+	var sources []*run.Source
+	for name, source := range t.view.Run.Sources {
+		if strings.HasPrefix(name, prefix) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// folder is what lies under prefix, which is empty or ends in a slash.
+func (t sourceTree) folder(prefix string) *Node {
+	return &Node{
+		Lookup: func(name string) (*Node, error) { return t.lookup(prefix, name) },
+		List:   func() (Listing, error) { return t.list(prefix) },
+	}
+}
+
+func (t sourceTree) list(prefix string) (Entries, error) {
+	sources := t.under(prefix)
+	entries := make(Entries, len(sources))
+	err := parallel.Each(len(sources), func(i int) error {
+		name, _, isDeeper := strings.Cut(sources[i].Name[len(prefix):], "/")
+		if t.lists != nil && !t.lists(sources[i]) {
+			return nil
+		}
+		entries[i].Name = names.Encode(name)
+		if !isDeeper && t.view.Run.Current(sources[i]) != nil {
+			entries[i].Kind = Symlink
+		}
+		return nil
+	})
+	return entries.listable(), err
+}
+
+func (t sourceTree) lookup(prefix, name string) (*Node, error) {
+	decoded, ok := names.Decode(name)
+	if !ok || strings.Contains(decoded, "/") {
+		return nil, Absent(name)
+	}
+	source := t.view.Run.Sources[prefix+decoded]
+	if source == nil {
+		if len(t.under(prefix+decoded+"/")) == 0 {
+			return nil, fault.ErrNotFound
+		}
+		return t.folder(prefix + decoded + "/"), nil
+	}
+	if current := t.view.Run.Current(source); current != nil {
+		return linkUp(strings.Count(prefix, "/"), names.EncodePath(current.Name)), nil
+	}
+	if len(t.under(source.Name+"/")) == 0 {
+		return t.leaf(t.view, source), nil
+	}
+	return overlay(t.leaf(t.view, source), t.folder(source.Name+"/")), nil
+}
+
+// overlay is for a source whose name is also the start of other sources' names.
+func overlay(source, deeper *Node) *Node {
+	both := *source
+	both.Lookup = func(name string) (*Node, error) {
+		node, err := source.Lookup(name)
+		if errors.Is(err, fault.ErrNotFound) {
+			return deeper.Lookup(name)
+		}
+		return node, err
+	}
+	both.List = func() (Listing, error) {
+		own, err := source.List()
+		if err != nil {
+			return nil, err
+		}
+		others, err := deeper.List()
+		if err != nil {
+			return nil, err
+		}
+		return slices.Concat(own.(Entries), others.(Entries)).listable(), nil
+	}
+	return &both
+}

@@ -1,0 +1,87 @@
+// Package layout is the tree that runfs shows: which names exist, and what each file holds.
+package layout
+
+import (
+	"cmp"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"time"
+
+	"runfs/cache"
+	"runfs/layout/internal/catalog"
+	"runfs/layout/internal/store"
+)
+
+const (
+	defaultCacheSize = 256 << 20
+	defaultRefresh   = 2 * time.Second
+)
+
+// Options may be left zero.
+type Options struct {
+	CacheSize  int64         // bytes; 256 MiB if 0
+	Refresh    time.Duration // how old a look at the sources may be; 2 s if 0
+	Aliases    string        // an alias file
+	AllowPaths []string      // folders in which a file may name other files
+	// Shared says that other users will read the tree. Links then stay inside
+	// the sources and AllowPaths, and Permit must be asked.
+	Shared        bool
+	NoSignRequest bool // read S3 without credentials
+	Log           *slog.Logger
+}
+
+// Tree is safe for concurrent use. Its methods, and its nodes', may block on slow storage.
+type Tree struct {
+	cache    *cache.Cache
+	store    *store.Store
+	catalog  *catalog.Catalog
+	root     catalog.Place
+	embedded bool
+	started  time.Time
+	errors   errorLog
+	counters sync.Map // of func() map[string]int64, by name
+}
+
+// Open checks that each SOURCE is there and of a kind that is read. It opens no file in a folder.
+func Open(sources []string, opts Options) (*Tree, error) {
+	return open(opts, func(c *catalog.Catalog) (catalog.Place, error) { return c.Locate(sources) })
+}
+
+// OpenFS shows the root folder of fsys, as Open would. Its files must be io.ReaderAts.
+func OpenFS(fsys fs.FS, name string, opts Options) (*Tree, error) {
+	t, err := open(opts, func(c *catalog.Catalog) (catalog.Place, error) { return c.Embedded(fsys, name) })
+	if err == nil {
+		t.embedded = true
+	}
+	return t, err
+}
+
+func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*Tree, error) {
+	t := &Tree{cache: cache.New(cmp.Or(opts.CacheSize, defaultCacheSize)), started: time.Now()}
+	t.errors.log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	var err error
+	t.store, err = store.New(store.Options{
+		Cache: t.cache, AllowPaths: opts.AllowPaths, Confined: opts.Shared, NoSignRequest: opts.NoSignRequest,
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.catalog, err = catalog.New(t.store, t.cache, catalog.Options{
+		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Shared: opts.Shared,
+	})
+	if err == nil {
+		t.root, err = locate(t.catalog)
+	}
+	if err != nil {
+		t.Close()
+		return nil, classify(err)
+	}
+	return t, nil
+}
+
+// Close closes the tree's descriptors and connections.
+func (t *Tree) Close() { t.store.Close() }
+
+// LocalPaths is the local files and folders that the tree is made of. For a pattern it is the folder.
+func (t *Tree) LocalPaths() []string { return t.root.LocalPaths() }
