@@ -35,8 +35,9 @@ func (f *fileSystem) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name 
 	req, path := newRequest(cancel, header), joinPath(parent.path, name)
 	found, _, err := ask(f, req, path, func() (described, error) {
 		it, err := f.tree.resolve(path)
-		if errors.Is(err, layout.ErrNotFolder) {
-			if _, err := f.current(parent); err != nil {
+		if errors.Is(err, layout.ErrNotFolder) || errors.Is(err, layout.ErrNotFound) {
+			// The kernel keeps a folder's name for long, and it may since have become a symlink.
+			if _, err := f.current(parent); errors.Is(err, errOutdated) {
 				return described{}, err
 			}
 		}
