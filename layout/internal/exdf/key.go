@@ -46,10 +46,13 @@ func (s *source) Key(name string) (run.Key, error) {
 
 func keyDataset(f *h5.File, path string) (*h5.Dataset, error) {
 	d, err := f.Dataset(path)
-	if err == nil && len(d.HDF.Shape()) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(d.HDF.Shape()) == 0 {
 		return nil, f.Damaged("%s has no axis for its entries", path)
 	}
-	return d, err
+	return d, d.CheckSize()
 }
 
 func (k *key) Varies() bool      { return false }

@@ -3,6 +3,7 @@ package h5
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 
 	"runfs/cache"
@@ -52,16 +53,21 @@ func (f *File) DatasetOf(object *hdf.Object) (*Dataset, error) {
 	}
 	element, axes := elementOf(opened.Type())
 	d := &Dataset{File: f.Holder(object), HDF: opened, Element: element, Shape: slices.Concat(opened.Shape(), axes)}
-	if err := array.CheckSize(element.DType, d.Shape); err != nil {
-		return nil, fault.New(fault.ErrTooLarge, "%s: %v", d, err)
-	}
-	if d.File.Live() {
+	if d.File.Live() && d.CheckSize() == nil {
 		d.witness = newWitness(opened)
 	}
 	if f.Eager() {
 		d.Files(0, d.Rows())
 	}
 	return d, nil
+}
+
+// CheckSize refuses a dataset of which only regions can be read, because its bytes cannot be counted.
+func (d *Dataset) CheckSize() error {
+	if err := array.CheckSize(d.Element.DType, d.Shape); err != nil {
+		return fmt.Errorf("%s: %w", d, err)
+	}
+	return nil
 }
 
 // Weight estimates the memory that the dataset holds.

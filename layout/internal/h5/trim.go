@@ -15,7 +15,7 @@ func (d *Dataset) CanTrim(region array.Region) error {
 	if len(region[:len(d.HDF.Shape())].Shape()) == 0 {
 		return errors.New("a scalar has no rows")
 	}
-	return nil
+	return array.CheckSize(d.Element.DType, region.Shape())
 }
 
 // UsedRows is the length of a region's first axis, less the last rows that hold only the

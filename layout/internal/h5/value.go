@@ -66,7 +66,7 @@ func (d *Dataset) inline(shape []int64) (any, error) {
 	if d.HDF.Null() {
 		return nil, nil
 	}
-	if array.Count(shape)*int64(d.HDF.Type().Size) > maxInlineBytes {
+	if d.CheckSize() != nil || array.Count(shape)*int64(d.HDF.Type().Size) > maxInlineBytes {
 		return nil, fault.New(fault.ErrTooLarge, "%s: the shape %v is too large for what it holds", d, shape)
 	}
 	values, err := d.HDF.ReadValues(nil, 0, array.Count(shape))

@@ -119,7 +119,7 @@ func (c *component) readDataset() error {
 		return c.file.Damaged("%s has a null dataspace", c.path)
 	}
 	c.form.Element, c.shape = d.Element, d.Shape
-	return nil
+	return d.CheckSize()
 }
 
 func (c *component) readConstant(attributes h5.Attributes) error {

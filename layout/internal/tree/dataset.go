@@ -2,6 +2,7 @@ package tree
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -31,18 +32,21 @@ func datasetNode(file *h5.File, object *hdf.Object) (*Node, error) {
 
 // unreadableDataset still lists, and has its attributes.
 func unreadableDataset(object *hdf.Object, cause error) *Node {
-	node := menu{
-		item{name: "data.npy", kind: File, listed: true}.refused(cause),
-		item{name: "data.raw", kind: File, listed: true}.refused(cause),
-		jsonItem("info.json", func() (any, error) {
-			info := map[string]any{"hdf5_path": object.Path(), "error": cause.Error()}
-			l, err := datasetLabel(object)
-			l.addTo(info)
-			return info, err
-		}),
-	}.folder()
+	node := append(refusedArrays(cause, true), jsonItem("info.json", func() (any, error) {
+		info := map[string]any{"hdf5_path": object.Path(), "error": cause.Error()}
+		l, err := datasetLabel(object)
+		l.addTo(info)
+		return info, err
+	})).folder()
 	node.Role, node.Xattrs = RoleDataset, labelXattrs(func() (label, error) { return datasetLabel(object) })
 	return node
+}
+
+func refusedArrays(cause error, listed bool) menu {
+	return menu{
+		item{name: "data.npy", kind: File, listed: listed}.refused(cause),
+		item{name: "data.raw", kind: File, listed: listed}.refused(cause),
+	}
 }
 
 func datasetLabel(object *hdf.Object) (label, error) {
@@ -76,9 +80,6 @@ func (d dataset) node() (*Node, error) {
 		return nil, err
 	}
 	dtype, err := d.shaping.DType(d.Element.DType)
-	if err == nil {
-		err = array.CheckSize(dtype, region.Shape())
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,10 @@ func (d dataset) node() (*Node, error) {
 	v.measured = new(atomic.Pointer[array.DType])
 	items := menu{jsonItem("info.json", func() (any, error) { return d.info(v) }), subfolder("chunks", d.chunks)}
 	xattrs := labelXattrs(d.label)
-	if !d.HDF.Null() {
+	if err := array.CheckSize(dtype, region.Shape()); err != nil {
+		tooLarge := fmt.Errorf("%s: %w; select a part with @roi", d, err)
+		items, xattrs = append(items, refusedArrays(tooLarge, false)...), v.xattrsOf(v.lazy)
+	} else if !d.HDF.Null() {
 		items, xattrs = slices.Concat(v.items(), items), v.folderXattrs
 	}
 	node := items.folder()

@@ -152,7 +152,7 @@ func (v values) addTo(info map[string]any) error {
 	}
 	info["dtype"], info["shape"], info["nbytes"] = dtypeName(a.DType()), shapeOf(a), array.ByteLen(a)
 	info["entry_shape"] = shapeOf(a)[min(1, len(a.Shape())):]
-	if a.DType().Kind == array.Object {
+	if a.DType().Kind == array.Object || array.CheckSize(a.DType(), a.Shape()) != nil {
 		info["nbytes"] = nil
 	}
 	if fields := fieldsOf(a.DType()); fields != nil {
