@@ -45,6 +45,7 @@ The export appears at DEST only when it is whole, and replaces nothing without
 	flags.register(cmd)
 	cmd.Flags().StringVar((*string)(&opts.Format), "format", "", "the `form` of a folder's values: npy (the default), raw, csv, tiff or zarr")
 	cmd.Flags().BoolVarP(&opts.Force, "force", "f", false, "replace files and whole folders of the same name at DEST")
+	cmd.Flags().StringArrayVar(&opts.Exclude, "exclude", nil, "leave out sources, keys and groups whose name or path under DEST matches this `glob`; repeatable")
 	cmd.Flags().IntVarP(&opts.Jobs, "jobs", "j", 0, "reads at a time (default: one for each core, from 4 to 16)")
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"runfs/hdf"
+	"runfs/layout/internal/parallel"
 )
 
 const (
@@ -83,11 +84,7 @@ func (w *walk) group(ctx context.Context, group *hdf.Object, depth int) error {
 }
 
 func (w *walk) dataset(object *hdf.Object) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s: %s: internal error: %v", object.File().Name(), object.Path(), cause)
-		}
-	}()
+	defer parallel.Recover(&err)
 	dataset, err := object.Dataset()
 	if err != nil {
 		return err

@@ -31,9 +31,10 @@ var Formats = []Format{NPY, Raw, CSV, TIFF, Zarr}
 
 // Options may be left zero.
 type Options struct {
-	Format   Format // NPY if empty
-	Force    bool   // replace what has the same name at the destination
-	Jobs     int    // reads at a time
+	Format   Format   // NPY if empty
+	Force    bool     // replace what has the same name at the destination
+	Exclude  []string // patterns of path.Match, for names or for paths in the export
+	Jobs     int      // reads at a time
 	Progress layout.Progress
 }
 
@@ -58,6 +59,11 @@ func Prepare(tree *layout.Tree, treePath, dest string, opts Options) (*Export, e
 	}
 	if err := checkFormat(top, opts.Format); err != nil {
 		return nil, err
+	}
+	for _, pattern := range opts.Exclude {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, fmt.Errorf("--exclude %s: %w", pattern, err)
+		}
 	}
 	if opts.Format == "" {
 		opts.Format = NPY

@@ -2,7 +2,6 @@ package export
 
 import (
 	"fmt"
-	"strconv"
 
 	"runfs/layout"
 )
@@ -26,10 +25,7 @@ func stampOf(node *layout.Node) (string, error) {
 			return xattr.Value, nil
 		}
 	}
-	if node.Role() == layout.RoleOther {
-		return "", nil
-	}
-	return strconv.FormatUint(node.Version(), 16), nil
+	return "", nil
 }
 
 // watch records the folder's version, if it has one, or compares it with the recorded one.

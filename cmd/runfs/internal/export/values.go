@@ -76,6 +76,9 @@ func (w *walker) arrayFile(p place, name string) error {
 		}
 	}
 	wanted := stem + "." + string(w.opts.Format)
+	if w.excludes(path.Join(p.to, wanted)) {
+		return nil
+	}
 	form, err := w.firstOf(p, wanted, name)
 	if err != nil {
 		return err

@@ -7,10 +7,14 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"runfs/layout"
 )
+
+// maxGroups ends the walk of a file whose hard links double the paths at each level. Tests lower it.
+var maxGroups = 1_000_000
 
 // sink gets what is to be written, parents first. Its paths are relative; the top is ".".
 type sink interface {
@@ -26,8 +30,9 @@ type walker struct {
 	sink  sink
 	notes *notes
 
-	placed map[string]string // where each folder went, by its Origin
-	links  []place           // symlinks wait until it is known where their targets go
+	placed map[string]string // where each folder went, by its path in the tree
+	groups int
+	links  []place // symlinks wait until it is known where their targets go
 }
 
 // place is a node of the tree and its path in the export.
@@ -66,15 +71,15 @@ func (w *walker) visit(p place) error {
 }
 
 func (w *walker) folder(p place) error {
-	// A second name for a folder, be it a link or a cycle, becomes a symlink to the first.
-	if first, seen := w.placed[origin(p.Node)]; seen {
+	// A second name for a folder becomes a symlink to the first.
+	if first, seen := w.placed[p.Path()]; seen {
 		target, err := filepath.Rel(path.Dir(p.to), first)
 		if err != nil {
 			return err
 		}
 		return w.sink.symlink(p.to, target)
 	}
-	w.placed[origin(p.Node)] = p.to
+	w.placed[p.Path()] = p.to
 	if p.watched == nil {
 		if watched, err := w.guard.watch(p.Node); err != nil {
 			return err
@@ -100,6 +105,9 @@ func (w *walker) contents(p place) error {
 	case layout.RoleSource:
 		return w.group(p, "@info.json", "@run_values.json")
 	case layout.RoleGroup:
+		if w.groups++; w.groups > maxGroups {
+			return at(w.top.Path(), fmt.Errorf("over %d groups, as when hard links give each many names: export a part", maxGroups))
+		}
 		return w.group(p, "@info.json")
 	default:
 		return w.other(p)
@@ -111,19 +119,17 @@ func (w *walker) link(p place) error {
 	target, err := w.tree.Follow(p.Path())
 	switch {
 	case leadsNowhere(err):
-		w.notes.add(noteDangling, p.Path(), allExamples)
+		w.notes.add("left out, as links that lead nowhere", p.Path(), allExamples)
 		return nil
 	case err != nil:
 		return at(p.Path(), err)
 	}
-	if _, seen := w.placed[origin(target)]; !seen && holds(target.Path(), w.top.Path()) {
+	if _, seen := w.placed[target.Path()]; !seen && holds(target.Path(), w.top.Path()) {
 		w.notes.add("left out, as links to a folder around what is exported", p.Path(), allExamples)
 		return nil
 	}
 	return w.visit(place{Node: target, to: p.to})
 }
-
-const noteDangling = "left out, as links that lead nowhere"
 
 func leadsNowhere(err error) bool {
 	return errors.Is(err, layout.ErrNotFound) || errors.Is(err, layout.ErrNotFolder) || errors.Is(err, layout.ErrLoop)
@@ -149,6 +155,9 @@ func (w *walker) child(p place, name string) (place, error) {
 // take exports those of the names that the folder has.
 func (w *walker) take(p place, names ...string) error {
 	for _, name := range names {
+		if w.excludes(path.Join(p.to, name)) {
+			continue
+		}
 		child, err := w.child(p, name)
 		if errors.Is(err, layout.ErrNotFound) {
 			continue
@@ -165,15 +174,23 @@ func (w *walker) take(p place, names ...string) error {
 
 // takeListed exports a name from the folder's listing, which must not go missing unsaid.
 func (w *walker) takeListed(p place, name string) error {
-	child, err := w.child(p, name)
-	if p.Role() == layout.RoleGroup && leadsNowhere(err) {
-		w.notes.add(noteDangling, path.Join(p.Path(), name), allExamples)
+	if w.excludes(path.Join(p.to, name)) {
 		return nil
 	}
+	child, err := w.child(p, name)
 	if err != nil {
 		return err
 	}
 	return w.visit(child)
+}
+
+// excludes tries each pattern on a path in the export, and on its last name.
+func (e *Export) excludes(to string) bool {
+	return slices.ContainsFunc(e.opts.Exclude, func(pattern string) bool {
+		whole, _ := path.Match(pattern, to) // Prepare has checked the patterns.
+		last, _ := path.Match(pattern, path.Base(to))
+		return whole || last
+	})
 }
 
 func eachEntry(p place, visit func(layout.Entry) error) error {
@@ -252,5 +269,3 @@ func seriesIn(p place) (func(name string) bool, error) {
 		return false
 	}, err
 }
-
-func origin(node *layout.Node) string { return node.Path() }
