@@ -123,7 +123,7 @@ func rangeHeader(offset, length int64) string {
 	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)
 }
 
-var contentRange = regexp.MustCompile(`^bytes (\d{1,18})-(\d{1,18})/(\d{1,18})$`)
+var contentRange = regexp.MustCompile(`^bytes (\d+)-(\d+)/(\d+)$`)
 
 // checkRange makes sure that a reply holds the range asked for, cut at the object's end.
 func checkRange(reply *http.Response, offset, length int64) (edition, error) {
@@ -142,7 +142,11 @@ func checkRange(reply *http.Response, offset, length int64) (edition, error) {
 	var numbers [3]int64
 	if match := contentRange.FindStringSubmatch(answered); match != nil {
 		for i, digits := range match[1:] {
-			numbers[i], _ = strconv.ParseInt(digits, 10, 64) // 18 digits always fit
+			if n, err := strconv.ParseInt(digits, 10, 62); err == nil { // leaves room to add a block
+				numbers[i] = n
+			} else {
+				numbers[i] = -1
+			}
 		}
 	}
 	start, end, size := numbers[0], numbers[1]+1, numbers[2]

@@ -27,8 +27,8 @@ const (
 )
 
 var (
-	regionName = regexp.MustCompile(`^[a-z0-9-]{1,40}$`) // it becomes part of a host name
-	errorCode  = regexp.MustCompile(`^[A-Z][a-z][A-Za-z.]{1,60}$`)
+	regionName = regexp.MustCompile(`^[a-z0-9-]+$`) // it becomes part of a host name
+	errorCode  = regexp.MustCompile(`^[A-Z][a-z][A-Za-z.]+$`)
 )
 
 // s3Service is the SDK's client, with the regions that buckets turned out to be in.
