@@ -155,7 +155,8 @@ func describe(t *testing.T, o *hdf.Object, paths map[int64]string, want expected
 	return got
 }
 
-func checkAgainst(t *testing.T, root *hdf.Object, expected []byte) {
+// checkAgainst compares a file with its description, and lists the datasets of which that has no values.
+func checkAgainst(t *testing.T, root *hdf.Object, expected []byte) (unchecked []string) {
 	var want map[string]expectedObject
 	if err := json.Unmarshal(expected, &want); err != nil {
 		t.Fatal(err)
@@ -173,7 +174,11 @@ func checkAgainst(t *testing.T, root *hdf.Object, expected []byte) {
 		if diff := cmp.Diff(want[o.Path()], describe(t, o, paths, want[o.Path()]), onlyMaps); diff != "" {
 			t.Errorf("%s (-h5py +ours):\n%s", o.Path(), diff)
 		}
+		if data := want[o.Path()].Data; data != nil && data.Digest == "" {
+			unchecked = append(unchecked, o.Path())
+		}
 	}
+	return unchecked
 }
 
 // describedFixtures names the files that come with what h5py reads of them.
@@ -189,6 +194,12 @@ func describedFixtures(t testing.TB) (names []string) {
 
 func TestAgreesWithH5py(t *testing.T) {
 	for _, name := range describedFixtures(t) {
-		t.Run(name, func(t *testing.T) { checkAgainst(t, openFixture(t, name+".h5"), fixture(t, name+".json")) })
+		t.Run(name, func(t *testing.T) {
+			for _, path := range checkAgainst(t, openFixture(t, name+".h5"), fixture(t, name+".json")) {
+				if path != "/vast" && path != "/text" { // which have tests of their own
+					t.Errorf("h5py gave no values for %s", path)
+				}
+			}
+		})
 	}
 }

@@ -54,7 +54,7 @@ func (o *Object) attributeValues(stored format.Attribute, room *budget) (Values,
 	if err != nil {
 		return Values{}, err
 	}
-	if _, err := extentOf(stored.Space, c); err != nil {
+	if _, err := extentOf(stored.Space); err != nil {
 		return Values{}, err
 	}
 	size := saturate.Mul(stored.Space.Len(), int64(c.Size))

@@ -75,7 +75,7 @@ func (o *Object) describe() (*description, int64, error) {
 	if d.codec, err = newCodec(stored.Type); err != nil {
 		return nil, 0, err
 	}
-	if d.stored.Extent, err = extentOf(stored.Space, d.codec); err != nil {
+	if d.stored.Extent, err = extentOf(stored.Space); err != nil {
 		return nil, 0, err
 	}
 	if d.variable = d.codec.Variable(); stored.Fill != nil && !d.variable {
@@ -85,17 +85,17 @@ func (o *Object) describe() (*description, int64, error) {
 	return d, stored.Cost + int64(len(d.fill)), err
 }
 
-// extentOf gives a dataspace at least one axis, and checks that no count of its bytes can overflow.
-func extentOf(space format.Dataspace, c *codec) ([]int64, error) {
+// extentOf gives a dataspace at least one axis, and checks that no count of its elements can overflow.
+func extentOf(space format.Dataspace) ([]int64, error) {
 	if len(space.Shape) == 0 {
 		return []int64{space.Len()}, nil
 	}
-	size := int64(max(c.Size, c.storedSize))
+	size := int64(1)
 	for _, n := range space.Shape {
 		size = saturate.Mul(size, max(n, 1))
 	}
 	if size == saturate.Max {
-		return nil, format.Unsupported("an extent of %v, whose bytes cannot be counted in 63 bits", space.Shape)
+		return nil, format.Unsupported("an extent of %v, whose elements cannot be counted in 63 bits", space.Shape)
 	}
 	return space.Shape, nil
 }
@@ -106,7 +106,8 @@ func (d *Dataset) Object() *Object { return d.object }
 // Type describes the elements that reads return.
 func (d *Dataset) Type() *Type { return d.codec.Type }
 
-// Shape is empty for a scalar. The count of the dataset's bytes fits an int64.
+// Shape is empty for a scalar. The count of elements fits an int64. That of their bytes
+// may not, since a sparse dataset can declare any extent.
 func (d *Dataset) Shape() []int64 {
 	rank := len(d.stored.Space.Shape)
 	return append([]int64{}, d.extent[:rank]...)

@@ -173,3 +173,16 @@ func wantError(t *testing.T, err, kind error, text string) {
 		}
 	}
 }
+
+func openWith(data []byte, resolver hdf.Resolver) (*hdf.Object, error) {
+	file, err := hdf.Open(bytes.NewReader(data), int64(len(data)), hdf.Options{Name: "test.h5", Resolver: resolver})
+	if err != nil {
+		return nil, err
+	}
+	return file.Root()
+}
+
+// readerFunc is an io.ReaderAt.
+type readerFunc func(dst []byte, offset int64) (int, error)
+
+func (f readerFunc) ReadAt(dst []byte, offset int64) (int, error) { return f(dst, offset) }

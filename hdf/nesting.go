@@ -11,9 +11,10 @@ const (
 	// Work through virtual datasets is counted in steps, of about the time that moving one
 	// element takes. Mappings that overlap and nest could otherwise multiply without bound.
 	baseSteps       = 1 << 26
-	stepsPerElement = 512
-	stepsToRead     = 32
-	stepsToOpen     = 256
+	stepsPerElement = 1024
+	stepsToPlan     = 8   // one mapping
+	stepsToRead     = 256 // from a source, besides the elements
+	stepsToOpen     = 256 // a source
 )
 
 // nesting follows one call down through virtual datasets. Its zero value is outside any.

@@ -35,7 +35,7 @@ func (d *Dataset) ReadValues(selection []Slab, first, count int64) (Values, erro
 	if err != nil {
 		return Values{}, d.object.failure(err)
 	}
-	room, size := budget(maxValueBytes), count*int64(d.codec.Size)
+	room, size := budget(maxValueBytes), saturate.Mul(count, int64(d.codec.Size))
 	if err := room.spend(size); err != nil {
 		return Values{}, d.object.failure(err)
 	}

@@ -175,6 +175,12 @@ func TestVastExtent(t *testing.T) {
 	}
 }
 
+func TestMoreBytesThanAnInt64Counts(t *testing.T) {
+	d := dataset(t, openFixture(t, "special.hdf5"), "8 EiB")
+	wantInts(t, d, nil, 1<<61-3, 0, 1, 2)
+	wantError(t, errorOf(d.ReadValues(nil, 0, 1<<61)), hdf.ErrUnsupported, "bytes of memory")
+}
+
 func TestInvalidRequests(t *testing.T) {
 	root := openFixture(t, "types_latest.h5")
 	d := dataset(t, root, "<u4")

@@ -69,7 +69,7 @@ func (d *Dataset) newVirtual(stored []format.Mapping, n nesting) (*virtual, erro
 		}
 	}
 	v := &virtual{extent: p.extent()}
-	if _, err := extentOf(format.Dataspace{Shape: v.extent}, d.codec); err != nil {
+	if _, err := extentOf(format.Dataspace{Shape: v.extent}); err != nil {
 		return nil, err
 	}
 	for _, m := range p.finish(v.extent) {

@@ -1,6 +1,7 @@
 package hdf
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -33,13 +34,13 @@ type absence struct {
 }
 
 func (p *planner) add(order int, stored format.Mapping) error {
-	if err := p.spend(stepsToRead); err != nil {
+	if err := p.spend(stepsToPlan); err != nil {
 		return err
 	}
 	if stored.Virtual.Kind == format.SelectHyperslab && stored.Virtual.Rank != len(p.dataset.stored.Space.Shape) {
 		return format.Damaged("it differs from the dataset in rank")
 	}
-	if err := errors.Join(checkPattern(stored.Virtual), checkPattern(stored.Source)); err != nil {
+	if err := cmp.Or(checkPattern(stored.Virtual), checkPattern(stored.Source)); err != nil {
 		return err
 	}
 	m := &mapping{Source: expand(stored, 0), order: order}

@@ -159,10 +159,11 @@ func (r *virtualRead) open(m *mapping) (*openSource, error) {
 	s := &openSource{dataset: d, from: m.from, size: r.dataset.codec.Size, collected: r.collected}
 	ends := m.fromEnd
 	if m.from == nil {
-		s.from, ends = slab.All(d.extent), d.extent
+		ends = leadingRows(d.extent, m.target.Len())
+		s.from = slab.All(ends)
 	}
 	if s.from.Len() != m.target.Len() {
-		return nil, format.Damaged("%d elements of it are mapped to %d", s.from.Len(), m.target.Len())
+		return nil, format.Damaged("with an extent of %v, it does not match the %d elements that it is mapped to", d.Shape(), m.target.Len())
 	}
 	// A source that lacks rows, as when a writer stopped early, still has the others.
 	if !fits(ends, d.extent, 1) || saturate.Mul(ends[0], saturate.Product(d.extent[1:])) == saturate.Max {
@@ -180,6 +181,16 @@ func (r *virtualRead) open(m *mapping) (*openSource, error) {
 	}
 	s.nesting, err = r.nesting.deeper()
 	return s, err
+}
+
+// leadingRows is the shape of a mapping's "all of the source". libhdf5 pairs elements in order
+// however many the source has by now, which makes sense only if it has gained or lost whole rows.
+func leadingRows(extent []int64, elements int64) []int64 {
+	shape := slices.Clone(extent)
+	if rowLen := saturate.Product(extent[1:]); rowLen > 0 {
+		shape[0] = elements / rowLen
+	}
+	return shape
 }
 
 func errBeyondSource(d *Dataset) error {

@@ -14,7 +14,7 @@ type Attribute struct {
 	Type  *Datatype
 	Space Dataspace
 	Data  []byte // must not be changed
-	Cost  int64  // the bytes of metadata that it took
+	Cost  int64  // roughly, its bytes in memory
 	Err   error
 }
 
@@ -72,7 +72,7 @@ func (s *Source) parseAttribute(c *cursor) Attribute {
 		return a
 	}
 	typeBody := s.body(typeMessage)
-	a.Cost += int64(len(typeBody.rest))
+	a.Cost += parsedTypeGrowth * int64(len(typeBody.rest))
 	if a.Type, a.Err = parseDatatype(typeBody); a.Err != nil {
 		return a
 	}

@@ -54,7 +54,7 @@ func (s *Source) Dataset(h *Header) (*Dataset, error) {
 		}
 		c := s.body(*m)
 		if d.Cost += int64(len(c.rest)); part.kind == datatypeMessage {
-			d.Cost += 24 * int64(len(c.rest))
+			d.Cost += parsedTypeGrowth * int64(len(c.rest))
 		}
 		if part.parse(c); c.err != nil {
 			return nil, fmt.Errorf("%s message: %w", part.name, c.err)

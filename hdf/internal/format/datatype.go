@@ -28,6 +28,9 @@ const (
 	SpacePadded
 )
 
+// parsedTypeGrowth is about how many bytes of memory each byte of a datatype message comes to take.
+const parsedTypeGrowth = 24
+
 // Datatype describes elements as they are in the file. Its class says which fields apply.
 type Datatype struct {
 	Class int

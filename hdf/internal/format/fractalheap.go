@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"runfs/hdf/internal/filter"
-	"runfs/hdf/internal/saturate"
 )
 
 // The kinds of object in a fractal heap, by the high bits of an ID's first byte.
@@ -17,8 +16,7 @@ const (
 const (
 	checksummedBlocksFlag = 1 << 1
 	longestShortTinyID    = 18
-	// A filtered block or object may claim this many times its stored size.
-	maxHeapCompression = 1 << 16
+	maxFilteredBlock      = 16 << 20
 )
 
 // fractalHeap holds dense links, dense attributes or shared messages. Its managed objects lie
@@ -202,8 +200,8 @@ func (h *fractalHeap) read(stored Chunk, size int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size > min(MaxBytes, saturate.Mul(stored.Size, maxHeapCompression)) {
-		return nil, Unsupported("a filtered heap block of %d bytes that is stored in %d", size, stored.Size)
+	if size > maxFilteredBlock {
+		return nil, Unsupported("a filtered heap block of %d bytes, over the limit of %d", size, maxFilteredBlock)
 	}
 	data := make([]byte, size)
 	if err := filter.Decode(h.pipeline, stored.Mask, packed, data); err != nil {

@@ -30,6 +30,9 @@ func (d *Dataset) Read(request slab.Request, dst []byte, openRaw RawOpener) erro
 		slab.Fill(dst, d.Fill)
 		return nil
 	}
+	if saturate.Mul(d.Space.Len(), int64(d.Type.Size)) == saturate.Max {
+		return format.Damaged("its data would be larger than any file")
+	}
 	g := gatherer{dst: dst, maxGap: cheapGap}
 	switch {
 	case d.Layout.Class == format.CompactLayout:
