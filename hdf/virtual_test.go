@@ -31,6 +31,11 @@ func TestLostSourceSpoilsOnlyItsPart(t *testing.T) {
 	wantInts(t, dataset(t, root, "growing"), everyOtherRow, 0, 0, 6, 12)
 }
 
+// h5py reads the same, when asked for less than the whole dataset.
+func TestGrownSourceGivesItsFirstRows(t *testing.T) {
+	wantInts(t, dataset(t, openFixture(t, "virtual_faults.hdf5"), "grown source"), nil, 5, 2005, 2006, 2007)
+}
+
 func TestSourceValuesAreNeverClipped(t *testing.T) {
 	d := dataset(t, openFixture(t, "virtual_faults.hdf5"), "clipped")
 	wantInts(t, d, nil, 0, 1, 2)

@@ -8,6 +8,7 @@ It needs h5py and hdf5plugin, but no mount.
 
 import argparse
 import collections
+import importlib
 import io
 import random
 import subprocess
@@ -18,9 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import h5py
-import hdf5plugin
 import numpy as np
 from h5py import h5d, h5p
+
+hdf5plugin: Any = importlib.import_module("hdf5plugin")  # whose annotations export none of its filters
 
 Shape = tuple[int, ...]
 Region = tuple[int | slice, ...]
@@ -124,7 +126,8 @@ class Writer:
             self.stored(name, layout, shape, dtype)
 
     def stored(self, name: str, layout: str, shape: Shape, dtype: Any) -> None:
-        rng, options = self.rng, {}
+        rng = self.rng
+        options: dict[str, Any] = {}
         if layout in CHUNKED:
             filter_name, options = chunk_options(rng, layout, shape, dtype)
             self.seen[filter_name] += 1

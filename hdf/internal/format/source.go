@@ -70,7 +70,7 @@ func ReadFull(r io.ReaderAt, dst []byte, offset int64) error {
 	switch {
 	case n == len(dst):
 		return nil
-	case err == nil || err == io.EOF: //nolint:errorlint // A wrapped EOF is a cut connection, not the end of the file.
+	case err == nil || err == io.EOF: // a wrapped EOF is a cut connection, not the end of the file
 		return fmt.Errorf("%w: the file ends before byte %d", errTorn, offset+int64(len(dst)))
 	}
 	return err
