@@ -28,6 +28,7 @@ type File struct {
 	ID       uint64 // unique in the process, for keys in the cache
 
 	opener *Opener
+	eager  bool
 	reader store.File
 	family *family
 	growth growth
@@ -52,7 +53,7 @@ func (o *Opener) open(location store.Location, kin *family) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Location: location, Info: reader.Info(), ID: NewID(), opener: o, reader: reader, family: kin}
+	f := &File{Location: location, Info: reader.Info(), ID: NewID(), opener: o, eager: o.Eager, reader: reader, family: kin}
 	// A SWMR writer may append before the superblock has told us that there is one.
 	reader.AllowGrowth(f.verifyGrowth)
 	f.HDF, err = hdf.Open(reader, f.Info.Size, hdf.Options{Name: location.String(), Cache: o.Cache, Resolver: resolver{f}})
@@ -75,7 +76,7 @@ func (f *File) Name() string { return f.Location.Base() }
 func (f *File) Cache() *cache.Cache { return f.opener.Cache }
 
 // Eager is Opener.Eager.
-func (f *File) Eager() bool { return f.opener.Eager }
+func (f *File) Eager() bool { return f.eager }
 
 // Object opens what is at an absolute path.
 func (f *File) Object(path string) (*hdf.Object, error) {

@@ -58,7 +58,7 @@ func (k *KeyView) Data() (*Data, error) {
 
 // Train is the entries of a train that is in view.
 func (k *KeyView) Train(train uint64) (*Data, error) {
-	entries, err := k.View.entriesIn([]uint64{train}, k.View.steps, k.Source, k.Group())
+	entries, err := k.View.entriesIn([]uint64{train}, k.Source, k.Group())
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (k *KeyView) partForAbsent(train uint64, lost error) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if _, listed := index.Find(train); !listed && lost != nil {
+	if lost != nil && !index.Lists(train) {
 		if err := k.View.Incomplete(lost); err != nil {
 			return 0, err
 		}

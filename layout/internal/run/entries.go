@@ -5,55 +5,23 @@ import (
 
 	"runfs/layout/internal/array"
 	"runfs/layout/internal/fault"
-	"runfs/layout/internal/selector"
 )
 
-// picks is the positions that a view keeps of one train's rows.
-type picks struct {
-	start, step, count int64
-	list               []int64 // in place of start and step
-}
-
-func (p picks) at(i int64) int64 {
-	if p.list != nil {
-		return p.list[i]
-	}
-	return p.start + i*p.step
-}
-
-func (p picks) narrow(positions selector.Positions) picks {
-	listed, _ := positions.Listed(p.count)
-	if positions.List == nil {
-		start, count := positions.Range.Over(p.count)
-		if p.list == nil && count > 1 {
-			return picks{start: p.at(start), step: p.step * positions.Range.Step, count: count}
-		}
-		for i := range count {
-			listed = append(listed, start+i*positions.Range.Step)
-		}
-	}
-	for i, position := range listed {
-		listed[i] = p.at(position)
-	}
-	return picks{count: int64(len(listed)), list: listed}
-}
-
-// below keeps the picks among the first n rows.
-func (p picks) below(n int64) picks {
-	p.count = int64(sort.Search(int(p.count), func(i int) bool { return p.at(int64(i)) >= n }))
-	return p
-}
-
-// piece is the part of a span that is in view. Every train of it has entries.
+// piece is consecutive trains of a span that are in view, and have entries there. It is
+// small and has no pointer, because a view may have one for every train.
 type piece struct {
-	Span
-	picks        *picks
-	entry, train int64 // how many entries, and trains with entries, come before it
+	train        uint64 // the first
+	entry        int64  // how many entries come before it
+	trainsBefore int32  // how many trains with entries do
+	trains       int32
+	span, picks  int32 // positions in the lists of Entries
 }
 
 // Entries is the rows that a view keeps of one index group, in train order.
 type Entries struct {
 	pieces []piece
+	spans  []Span
+	picks  []picks
 	// Count is the entries, and Trains the trains that have any.
 	Count, Trains int64
 	// Trimmed is the entries that @trim dropped.
@@ -64,97 +32,61 @@ type Entries struct {
 	Lost error
 }
 
-// picker works out the picks of a span, and shares them between spans that are alike.
-type picker struct {
-	steps   []selector.Selector // @entries and @trim, in order
-	trimmer Trimmer
-	known   map[[2]int64]picked
-}
-
-type picked struct {
-	picks   *picks
-	trimmed int64
-}
-
-func (k *picker) pick(span Span) (picked, error) {
-	key := [2]int64{span.Count, span.Count}
-	for _, step := range k.steps {
-		if step.Name == selector.Trim && k.trimmer != nil && span.Count > 0 {
-			var err error
-			if key[1], err = k.trimmer.UsedRows(int(span.Part)); err != nil {
-				return picked{}, err
-			}
+// eachOverlap walks spans and ascending trains together. It visits each span that has
+// some of the trains, with their positions and what is kept of each.
+func eachOverlap(spans []Span, trains []uint64, validOnly bool, k *picker, visit func(span, lo, hi int, picks int32)) error {
+	for i, lo := 0, 0; i < len(spans) && lo < len(trains); i++ {
+		span := &spans[i]
+		for lo < len(trains) && trains[lo] < span.Train {
+			lo++
 		}
-	}
-	if result, ok := k.known[key]; ok {
-		return result, nil
-	}
-	kept, trimmed := picks{step: 1, count: span.Count}, int64(0)
-	for _, step := range k.steps {
-		if before := kept.count; step.Name == selector.Trim {
-			kept = kept.below(key[1])
-			trimmed += before - kept.count
-		} else {
-			kept = kept.narrow(step.Positions)
+		hi, last := lo, span.last()
+		for hi < len(trains) && trains[hi] <= last {
+			hi++
 		}
-	}
-	k.known[key] = picked{&kept, trimmed}
-	return k.known[key], nil
-}
-
-// selectEntries walks the ascending trains and the index together.
-func selectEntries(index *Index, trains []uint64, validOnly bool, k *picker) (*Entries, error) {
-	e := &Entries{FirstPart: NoPart, Lost: index.Lost}
-	spans := index.Spans
-	if len(trains) > 0 {
-		spans = spans[sort.Search(len(spans), func(i int) bool { return spans[i].last() >= trains[0] }):]
-	}
-	for ; len(spans) > 0 && len(trains) > 0; spans = spans[1:] {
-		span := spans[0]
-		for len(trains) > 0 && trains[0] < span.Train {
-			trains = trains[1:]
-		}
-		n := 0
-		for n < len(trains) && trains[n] <= span.last() {
-			n++
-		}
-		if n > 0 && (!validOnly || !span.Suspect) {
-			result, err := k.pick(span)
+		if hi > lo && (!validOnly || !span.Suspect) {
+			picks, err := k.pick(span)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			if err := e.add(span, trains[:n], result); err != nil {
-				return nil, err
-			}
+			visit(i, lo, hi, picks)
 		}
-		trains = trains[n:]
-	}
-	return e, nil
-}
-
-func (e *Entries) add(span Span, trains []uint64, result picked) error {
-	if e.FirstPart == NoPart {
-		e.FirstPart = int(span.Part)
-	}
-	e.Trimmed += result.trimmed * int64(len(trains))
-	for i := 0; i < len(trains) && result.picks.count > 0; i++ {
-		if i > 0 && trains[i] == trains[i-1]+1 {
-			e.pieces[len(e.pieces)-1].Trains++
-		} else {
-			p := piece{Span: span, picks: result.picks, entry: e.Count, train: e.Trains}
-			p.Train, p.Trains, p.Row = trains[i], 1, span.Row+int64(trains[i]-span.Train)*span.Count
-			e.pieces = append(e.pieces, p)
-		}
-		e.Count, e.Trains = e.Count+result.picks.count, e.Trains+1
-		if e.Count > 1<<62 {
-			return fault.New(fault.ErrTooLarge, "the index claims more entries than can be counted")
-		}
+		lo = hi
 	}
 	return nil
 }
 
-// Weight is the memory that the entries hold.
-func (e *Entries) Weight() int64 { return 128 + 80*int64(cap(e.pieces)) }
+func selectEntries(index *Index, trains []uint64, validOnly bool, k *picker) (*Entries, error) {
+	e := &Entries{spans: index.around(trains), FirstPart: NoPart, Lost: index.Lost}
+	e.pieces = make([]piece, 0, min(len(e.spans), len(trains)))
+	overflowed := false
+	err := eachOverlap(e.spans, trains, validOnly, k, func(span, lo, hi int, picks int32) {
+		if e.FirstPart == NoPart {
+			e.FirstPart = int(e.spans[span].Part)
+		}
+		kept := &k.found[picks]
+		e.Trimmed += kept.trimmed * int64(hi-lo)
+		for i := lo; i < hi && kept.count > 0; i++ {
+			if i > lo && trains[i] == trains[i-1]+1 {
+				e.pieces[len(e.pieces)-1].trains++
+			} else {
+				e.pieces = append(e.pieces, piece{trains[i], e.Count, int32(e.Trains), 1, int32(span), picks})
+			}
+			e.Count, e.Trains = e.Count+kept.count, e.Trains+1
+			overflowed = overflowed || e.Count > 1<<62
+		}
+	})
+	if overflowed {
+		return nil, fault.New(fault.ErrTooLarge, "the index claims more entries than can be counted")
+	}
+	e.picks = k.found
+	return e, err
+}
+
+// Weight is the memory that the entries hold, with their share of the index.
+func (e *Entries) Weight() int64 {
+	return int64(128 + 32*cap(e.pieces) + 40*len(e.spans) + 64*cap(e.picks))
+}
 
 func (e *Entries) pieceOfEntry(entry int64) *piece {
 	return &e.pieces[sort.Search(len(e.pieces), func(i int) bool { return e.pieces[i].entry > entry })-1]
@@ -163,15 +95,16 @@ func (e *Entries) pieceOfEntry(entry int64) *piece {
 // Stretch is array.Parts.Stretch.
 func (e *Entries) Stretch(entry int64) array.Stretch {
 	p := e.pieceOfEntry(entry)
-	train, pick := (entry-p.entry)/p.picks.count, (entry-p.entry)%p.picks.count
-	s := array.Stretch{Part: int(p.Part), Row: p.Row + train*p.Count + p.picks.at(pick), Step: 1, Count: 1}
-	switch {
-	case p.picks.count == p.Count:
-		s.Count = (p.Trains-train)*p.Count - pick
-	case p.picks.count == 1:
-		s.Step, s.Count = p.Count, p.Trains-train
-	case p.picks.list == nil:
-		s.Step, s.Count = p.picks.step, p.picks.count-pick
+	span, kept := &e.spans[p.span], &e.picks[p.picks]
+	train, pick := (entry-p.entry)/kept.count, (entry-p.entry)%kept.count
+	s := array.Stretch{Part: int(span.Part), Row: span.rowOf(p.train+uint64(train)) + kept.at(pick), Step: 1, Count: 1}
+	switch trainsLeft := int64(p.trains) - train; {
+	case kept.count == span.Count:
+		s.Count = trainsLeft*span.Count - pick
+	case kept.count == 1:
+		s.Step, s.Count = span.Count, trainsLeft
+	case kept.list == nil:
+		s.Step, s.Count = kept.step, kept.count-pick
 	}
 	return s
 }
@@ -179,26 +112,27 @@ func (e *Entries) Stretch(entry int64) array.Stretch {
 // TrainOf is the train that an entry belongs to.
 func (e *Entries) TrainOf(entry int64) uint64 {
 	p := e.pieceOfEntry(entry)
-	return p.Train + uint64((entry-p.entry)/p.picks.count)
+	return p.train + uint64((entry-p.entry)/e.picks[p.picks].count)
 }
 
 // Train is the i-th train that has entries.
 func (e *Entries) Train(i int64) uint64 {
-	p := &e.pieces[sort.Search(len(e.pieces), func(k int) bool { return e.pieces[k].train > i })-1]
-	return p.Train + uint64(i-p.train)
+	p := &e.pieces[sort.Search(len(e.pieces), func(k int) bool { return int64(e.pieces[k].trainsBefore) > i })-1]
+	return p.train + uint64(i-int64(p.trainsBefore))
 }
 
 // Bounds returns a train's first entry, and how many it has.
 func (e *Entries) Bounds(train uint64) (first, count int64) {
-	i := sort.Search(len(e.pieces), func(i int) bool { return e.pieces[i].last() >= train })
+	i := sort.Search(len(e.pieces), func(i int) bool { return e.pieces[i].train+uint64(e.pieces[i].trains-1) >= train })
 	if i == len(e.pieces) {
 		return e.Count, 0
 	}
 	p := &e.pieces[i]
-	if p.Train > train {
+	if p.train > train {
 		return p.entry, 0
 	}
-	return p.entry + int64(train-p.Train)*p.picks.count, p.picks.count
+	count = e.picks[p.picks].count
+	return p.entry + int64(train-p.train)*count, count
 }
 
 // Has reports whether a train has entries.
@@ -221,12 +155,14 @@ func (e *Entries) Parts() []PartRows {
 	var parts []PartRows
 	position := map[int32]int{}
 	for _, p := range e.pieces {
-		lo, hi := p.Row, p.Row+p.Trains*p.Count
-		if i, seen := position[p.Part]; seen {
+		span := &e.spans[p.span]
+		lo := span.rowOf(p.train)
+		hi := lo + int64(p.trains)*span.Count
+		if i, seen := position[span.Part]; seen {
 			parts[i].Lo, parts[i].Hi = min(parts[i].Lo, lo), max(parts[i].Hi, hi)
 		} else {
-			position[p.Part] = len(parts)
-			parts = append(parts, PartRows{int(p.Part), lo, hi})
+			position[span.Part] = len(parts)
+			parts = append(parts, PartRows{int(span.Part), lo, hi})
 		}
 	}
 	return parts

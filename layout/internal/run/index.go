@@ -18,6 +18,8 @@ type Span struct {
 
 func (s Span) last() uint64 { return s.Train + uint64(s.Trains-1) }
 
+func (s Span) rowOf(train uint64) int64 { return s.Row + int64(train-s.Train)*s.Count }
+
 // continuedBy reports whether next begins where s ends, in trains and in rows.
 func (s Span) continuedBy(next Span) bool {
 	return next.Part == s.Part && next.Suspect == s.Suspect && next.Count == s.Count &&
@@ -73,14 +75,17 @@ func NewIndex(spans []Span, lost error) *Index {
 	return index
 }
 
-// Find returns the span that has a train.
-func (x *Index) Find(train uint64) (Span, bool) {
-	i := sort.Search(len(x.Spans), func(i int) bool { return x.Spans[i].last() >= train })
-	if i == len(x.Spans) || x.Spans[i].Train > train {
-		return Span{}, false
+// around is the spans from the first of the ascending trains to the last.
+func (x *Index) around(trains []uint64) []Span {
+	if len(trains) == 0 {
+		return nil
 	}
-	return x.Spans[i], true
+	spans := x.Spans[sort.Search(len(x.Spans), func(i int) bool { return x.Spans[i].last() >= trains[0] }):]
+	return spans[:sort.Search(len(spans), func(i int) bool { return spans[i].Train > trains[len(trains)-1] })]
 }
+
+// Lists reports whether a file lists the train, with or without rows.
+func (x *Index) Lists(train uint64) bool { return len(x.around([]uint64{train})) > 0 }
 
 // Weight is the memory that the index holds.
 func (x *Index) Weight() int64 { return 64 + 40*int64(cap(x.Spans)) }

@@ -231,7 +231,7 @@ func Without(trains, others []uint64) []uint64 {
 	if len(others) == 0 {
 		return trains
 	}
-	var kept []uint64
+	kept := make([]uint64, 0, len(trains))
 	for _, train := range trains {
 		for len(others) > 0 && others[0] < train {
 			others = others[1:]

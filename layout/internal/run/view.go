@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"runfs/layout/internal/array"
 	"runfs/layout/internal/fault"
 	"runfs/layout/internal/h5"
-	"runfs/layout/internal/names"
 	"runfs/layout/internal/selector"
 )
 
@@ -103,9 +101,7 @@ func (v *View) Has(train uint64) bool {
 }
 
 // Trimmed reports whether @trim is in the path.
-func (v *View) Trimmed() bool {
-	return slices.ContainsFunc(v.steps, func(s selector.Selector) bool { return s.Name == selector.Trim })
-}
+func (v *View) Trimmed() bool { return slices.ContainsFunc(v.steps, isTrim) }
 
 // TrainIDs is the trains in view.
 func (v *View) TrainIDs() array.Array {
@@ -183,7 +179,7 @@ type entriesKey struct {
 // Entries is what the view keeps of one index group.
 func (v *View) Entries(source *Source, group string) (*Entries, error) {
 	return cache.Load(v.Run.Cache, cache.Metadata, entriesKey{v.id, source.Name, group}, func() (*Entries, int64, error) {
-		entries, err := v.entriesIn(v.Trains, v.steps, source, group)
+		entries, err := v.entriesIn(v.Trains, source, group)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -191,13 +187,12 @@ func (v *View) Entries(source *Source, group string) (*Entries, error) {
 	})
 }
 
-func (v *View) entriesIn(trains []uint64, steps []selector.Selector, source *Source, group string) (*Entries, error) {
+func (v *View) entriesIn(trains []uint64, source *Source, group string) (*Entries, error) {
 	index, err := source.Index(group)
 	if err != nil {
 		return nil, err
 	}
-	trimmer, _ := source.Backend.(Trimmer)
-	entries, err := selectEntries(index, trains, v.validOnly, &picker{steps, trimmer, map[[2]int64]picked{}})
+	entries, err := selectEntries(index, trains, v.validOnly, newPicker(v.steps, source))
 	if err != nil {
 		return nil, err
 	}
@@ -211,88 +206,6 @@ func (v *View) Incomplete(lost error) error {
 		return errors.New("data is missing, so this would be too short; put @partial in the path for what is left: " + cause.Error())
 	}
 	return nil
-}
-
-// groupsOf is the index groups of one key or, if key is "", of all the source's keys.
-func groupsOf(source *Source, key string) ([]string, error) {
-	if key != "" {
-		return []string{source.GroupOf(key)}, nil
-	}
-	keys, err := source.Keys()
-	groups := make([]string, len(keys))
-	for i, name := range keys {
-		groups[i] = source.GroupOf(name)
-	}
-	slices.Sort(groups)
-	return slices.Compact(groups), err
-}
-
-// countGroups returns, for each train in view, in how many of the groups it has entries.
-func (v *View) countGroups(source *Source, groups []string, steps []selector.Selector) ([]int32, error) {
-	counts := make([]int32, len(v.Trains))
-	for _, group := range groups {
-		entries, err := v.entriesIn(v.Trains, steps, source, group)
-		if err != nil {
-			return nil, err
-		}
-		v.doubt = cmp.Or(v.doubt, entries.Lost)
-		position := 0
-		for _, p := range entries.pieces {
-			for v.Trains[position] < p.Train {
-				position++
-			}
-			for end := position + int(p.Trains); position < end; position++ {
-				counts[position]++
-			}
-		}
-	}
-	return counts, nil
-}
-
-func (v *View) keepWhere(counts []int32, least int) {
-	kept := make([]uint64, 0, len(counts))
-	for i, count := range counts {
-		if int(count) >= least {
-			kept = append(kept, v.Trains[i])
-		}
-	}
-	v.Trains = kept
-}
-
-func (v *View) keepNonEmpty(scope Scope) error {
-	groups, err := groupsOf(scope.Source, scope.Key)
-	if err != nil {
-		return err
-	}
-	counts, err := v.countGroups(scope.Source, groups, v.steps)
-	v.keepWhere(counts, 1)
-	return err
-}
-
-func (v *View) keepRequired(s selector.Selector) error {
-	source, err := v.Run.FindSource(s.Source)
-	if err != nil {
-		return s.Invalid(err)
-	}
-	key := ""
-	if s.Key != "" {
-		if key, err = source.FullKey(s.Key); err != nil {
-			return err
-		}
-		if key == "" {
-			keys, _ := source.Keys()
-			return s.Invalid(fmt.Errorf("%s has no key %q%s", source.Name, s.Key, names.Suggest(s.Key, keys)))
-		}
-	}
-	groups, err := groupsOf(source, key)
-	if err != nil {
-		return err
-	}
-	// An @entries in the path is about the key being read, not the one required.
-	steps := slices.DeleteFunc(slices.Clone(v.steps), func(s selector.Selector) bool { return s.Name == selector.Entries })
-	counts, err := v.countGroups(source, groups, steps)
-	v.keepWhere(counts, len(groups))
-	return err
 }
 
 // checkShaping refuses a selector that does not fit the key, where it is written.
