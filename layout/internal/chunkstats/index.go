@@ -106,15 +106,29 @@ func (x *IndexCSV) Fill(p []byte, off int64) error {
 	return nil
 }
 
+// cell keeps the text of a column's last number, since most columns repeat from row to row.
+type cell struct {
+	number int64
+	text   []byte
+}
+
+func (c *cell) appendTo(line []byte, number int64) []byte {
+	if c.text == nil || number != c.number {
+		c.number, c.text = number, strconv.AppendInt(append(c.text[:0], ','), number, 10)
+	}
+	return append(line, c.text...)
+}
+
 // copyLines copies a table's text from off on, until p is full or the table ends.
 func copyLines(p []byte, table *rows, off int64) (filled int) {
 	first := sort.Search(len(table.blocks), func(i int) bool { return table.blocks[i].textStart > off }) - 1
 	skip := int(off - table.blocks[first].textStart)
 	line := []byte(table.prefix)
+	cells := make([]cell, table.width)
 	table.each(first, func(row []int64) bool {
 		line = line[:len(table.prefix)]
-		for _, number := range row {
-			line = strconv.AppendInt(append(line, ','), number, 10)
+		for i, number := range row {
+			line = cells[i].appendTo(line, number)
 		}
 		line = append(line, '\n')
 		skipped := min(skip, len(line))

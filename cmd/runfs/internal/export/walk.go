@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 )
 
 // maxGroups ends the walk of a file whose hard links double the paths at each level. Tests lower it.
-var maxGroups = 1_000_000
+var maxGroups = 250_000
 
 // sink gets what is to be written, parents first. Its paths are relative; the top is ".".
 type sink interface {
@@ -224,48 +223,4 @@ func (w *walker) group(p place, companions ...string) error {
 		}
 		return w.takeListed(p, entry.Name)
 	})
-}
-
-// other exports all that a folder lists, but what it shows in two forms only once.
-func (w *walker) other(p place) error {
-	inSeries, err := seriesIn(p)
-	if err != nil {
-		return err
-	}
-	return eachEntry(p, func(entry layout.Entry) error {
-		switch ending := path.Ext(entry.Name); {
-		case entry.Kind == layout.File && (ending == ".npy" || ending == ".raw"):
-			return w.arrayFile(p, entry.Name)
-		case inSeries(entry.Name):
-			return nil
-		default:
-			return w.takeListed(p, entry.Name)
-		}
-	})
-}
-
-var iterationField = regexp.MustCompile(`%\d*T`)
-
-// seriesIn returns a test for the files that a folder also shows together, under their pattern.
-func seriesIn(p place) (func(name string) bool, error) {
-	var patterns [][]string
-	var err error
-	if p.watched == nil { // Only folders outside runs and files have series.
-		err = eachEntry(p, func(entry layout.Entry) error {
-			if around := iterationField.Split(entry.Name, 2); len(around) == 2 {
-				patterns = append(patterns, around)
-			}
-			return nil
-		})
-	}
-	return func(name string) bool {
-		for _, around := range patterns {
-			rest, starts := strings.CutPrefix(name, around[0])
-			number, ends := strings.CutSuffix(rest, around[1])
-			if starts && ends && number != "" && strings.Trim(number, "0123456789") == "" {
-				return true
-			}
-		}
-		return false
-	}, err
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"runfs/internal/mounttest"
+)
+
+func TestExportCommand(t *testing.T) {
+	dest := filepath.Join(t.TempDir(), "out")
+	wantText(t, onTerminal(t, mounttest.Command(t, "export", demoRun, "aliases/frames", dest)), "Exporting [", "100%")
+	wantFrames(t, "export", readFile(t, dest+"/data.npy"))
+	wantFailure(t, runfs(t, "export", demoRun, "aliases/frames", dest), exitFailure, "--force")
+
+	result := runfs(t, "export", demoRun, "aliases/motor", dest, "--force", "--format", "tiff")
+	if result.Code != 0 || result.Stdout != "" {
+		t.Errorf("with --force: %+v", result)
+	}
+	wantText(t, result.Stderr, "runfs: warning: written as data.npy", "actualPosition.value")
+
+	wantFailure(t, runfs(t, "export", demoRun, "aliases/frame", dest), exitFailure, "frames")
+	wantFailure(t, runfs(t, "export", demoRun, ".", dest, "--format", "hdf"), exitUsage, "zarr")
+	wantFailure(t, runfs(t, "export", demoRun, dest), exitUsage, "a DEST")
+}
+
+func TestExportCleansUpOnASignal(t *testing.T) {
+	folder := t.TempDir()
+	isStaged := func() bool {
+		entries, _ := os.ReadDir(folder)
+		return len(entries) > 0
+	}
+	// Its 256 GiB of holes make thousands of Zarr chunks, which takes long enough.
+	sparse := mounttest.Path("testdata/plain/sparse.h5")
+	process := mounttest.Start(t, mounttest.Command(t, "export", sparse, "data/@roi=:65536", folder+"/out", "--format", "zarr"))
+	mounttest.Eventually(t, "the export has begun", isStaged)
+	noError(t, process.Signal(syscall.SIGTERM))
+	wantFailure(t, process.Wait(), exitFailure, "interrupted")
+	if isStaged() {
+		t.Error("something was left at DEST")
+	}
+}
