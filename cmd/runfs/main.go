@@ -54,6 +54,8 @@ func newRootCommand() *cobra.Command {
 		newLsCommand(),
 		newCatCommand(),
 		newCheckCommand(),
+		newExportCommand(),
+		newChunkstatsCommand(),
 		newVersionCommand(),
 		newManCommand(),
 	)
