@@ -112,28 +112,39 @@ func (c *Catalog) Enter(path string, place Place) (*Snapshot, error) {
 }
 
 func (w *watch) current(place Place) (*Snapshot, error) {
+	for {
+		last, running := w.polls(place)
+		if running == nil {
+			return last.snapshot, last.err
+		}
+		var impatience <-chan time.Time
+		if last != nil && last.err == nil {
+			impatience = time.After(time.Until(running.started.Add(refreshPatience)))
+		}
+		select {
+		case <-running.done:
+			// It may have been a look at what stood at this path before.
+			if running.placeKey == place.key {
+				return running.snapshot, running.err
+			}
+		case <-impatience:
+			return last.snapshot, nil
+		}
+	}
+}
+
+// polls returns the last look and, unless that will do, the one under way.
+func (w *watch) polls(place Place) (last, running *poll) {
 	w.mu.Lock()
-	last := w.last
-	if last != nil && last.placeKey == place.key && time.Now().Before(w.due) {
-		w.mu.Unlock()
-		return last.snapshot, last.err
+	defer w.mu.Unlock()
+	if w.last != nil && w.last.placeKey == place.key && time.Now().Before(w.due) {
+		return w.last, nil
 	}
 	if w.running == nil {
 		w.running = &poll{placeKey: place.key, started: time.Now(), done: make(chan struct{})}
-		go w.run(w.running, place, last)
+		go w.run(w.running, place, w.last)
 	}
-	running := w.running
-	w.mu.Unlock()
-	var impatience <-chan time.Time
-	if last != nil && last.err == nil {
-		impatience = time.After(time.Until(running.started.Add(refreshPatience)))
-	}
-	select {
-	case <-running.done:
-		return running.snapshot, running.err
-	case <-impatience:
-		return last.snapshot, nil
-	}
+	return w.last, w.running
 }
 
 func (w *watch) run(p *poll, place Place, last *poll) {

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"time"
@@ -25,23 +27,25 @@ type slot struct {
 	id     uint64
 	kind   kind
 	opened time.Time
-	links  []uint64 // the versions of linked files whose change made this slot necessary
+	links  uint64 // a digest of the changes in linked files since this version was first opened
 
 	file    *h5.File
 	exdf    *exdf.File
 	openPMD *openpmd.File
-	// mayBeHeld says that a writer seems to have the file open.
+	// mayBeHeld says that a writer that is not in SWMR mode seemed to have the file open.
 	mayBeHeld bool
 }
 
 func (s *slot) isPlain() bool { return s.err == nil && s.exdf == nil && s.openPMD == nil }
 
+func (s *slot) isLive() bool { return s.err == nil && s.file.Live() }
+
 func (s *slot) weight() int64 {
 	switch {
 	case s.exdf != nil:
-		return s.exdf.Weight()
+		return s.exdf.Weight() + s.file.WitnessWeight()
 	case s.openPMD != nil:
-		return s.openPMD.Weight()
+		return s.openPMD.Weight() + s.file.WitnessWeight()
 	}
 	return 2048
 }
@@ -55,14 +59,32 @@ func (s *slot) unfinished() bool {
 
 // failure is why the file cannot be a part of a run.
 func (s *slot) failure() error {
-	if s.err == nil && s.file.HeldByWriter() {
+	if s.err == nil && (s.file.HeldByWriter() || s.unfinished() && !s.gainsIterations()) {
 		return s.heldError()
 	}
 	return s.err
 }
 
+// gainsIterations is true of a group-based series on its own. Its writer may keep it open for
+// days, and all but its last iteration are whole.
+func (s *slot) gainsIterations() bool {
+	return s.kind == singleFile && s.openPMD != nil && !s.openPMD.FileBased
+}
+
+// abandoned says which trains a SWMR writer that has gone quiet never completed, if any.
+func (s *slot) abandoned() []string {
+	if !s.isLive() || s.changedLately() {
+		return nil
+	}
+	train := s.exdf.FirstWithheld()
+	if train == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: its trains from %d on are left out, because its SWMR writer has not completed them", s.location, train)}
+}
+
 func (s *slot) heldError() error {
-	return fmt.Errorf("%s: a writer that is not in SWMR mode has it open, or died with it open (then see h5clear -s)", s.location)
+	return fmt.Errorf("%s: %s", s.location, h5.HeldByWriter)
 }
 
 func (c *Catalog) load(seen sighting, as kind) *slot {
@@ -84,7 +106,7 @@ func (c *Catalog) read(s *slot) (err error) {
 		return err
 	}
 	s.info = s.file.Info
-	s.mayBeHeld = s.kind != singleFile && s.changedLately() && s.file.MayBeHeldByWriter()
+	s.mayBeHeld = s.changedLately() && s.file.MayBeHeldByWriter()
 	if s.kind != series {
 		s.exdf, err = exdf.Read(s.file)
 		if s.kind == runFolder || !errors.Is(err, exdf.ErrNotEXDF) {
@@ -94,6 +116,9 @@ func (c *Catalog) read(s *slot) (err error) {
 	s.openPMD, err = openpmd.Read(s.file)
 	if s.kind == singleFile && errors.Is(err, openpmd.ErrNotOpenPMD) {
 		return nil
+	}
+	if err == nil && s.kind == series && s.openPMD.IsEmpty() {
+		s.openPMD, err = nil, s.file.Damaged("it holds no iteration")
 	}
 	return err
 }
@@ -123,8 +148,9 @@ func (c *Catalog) reload(old *slot, seen sighting, as kind) *slot {
 		return old
 	}
 	s := c.load(seen, as)
-	if s.links = changed; len(changed) == 0 {
-		s.links = old.links
+	if s.links = old.links; len(changed) > 0 {
+		digest := sha256.Sum256(fmt.Append(nil, old.links, changed))
+		s.links = binary.LittleEndian.Uint64(digest[:])
 	}
 	return s
 }

@@ -33,6 +33,8 @@ type Snapshot struct {
 	children  map[string]Place
 	signature [sha256.Size]byte
 	verdicts  verdicts
+
+	liveWeight int64
 }
 
 // look returns the old snapshot, which may be nil, if nothing has changed. It
@@ -70,6 +72,7 @@ func (c *Catalog) fillSlots(s *Snapshot, known map[string]*slot) error {
 		if err != nil {
 			return err
 		}
+		c.catchUp(slots)
 		all = append(all, slots...)
 		s.slots = append(s.slots, withoutUnfinished(slots))
 	}
@@ -78,6 +81,31 @@ func (c *Catalog) fillSlots(s *Snapshot, known map[string]*slot) error {
 		known[opened.location.String()] = opened
 	}
 	return nil
+}
+
+// sequence names the files of which only the last is expected to be in the making.
+func (s *slot) sequence() string {
+	name, named := exdf.ParseName(s.location.Base())
+	switch {
+	case s.kind != runFolder:
+		return ""
+	case named:
+		return name.Run + "/" + name.Aggregator
+	}
+	return s.location.Base()
+}
+
+// catchUp looks again at each growing file that has a successor. Its writer may have finished
+// it and begun the next between our looks at the two, which would leave a hole in the data.
+func (c *Catalog) catchUp(slots []*slot) {
+	for i := len(slots) - 2; i >= 0; i-- {
+		if s := slots[i]; s.isLive() && s.sequence() == slots[i+1].sequence() {
+			seen := sighting{location: s.location}
+			if seen.info, seen.err = s.location.Stat(); seen.info.Version != s.info.Version {
+				slots[i] = c.load(seen, s.kind)
+			}
+		}
+	}
 }
 
 // withoutUnfinished leaves out the last files of each aggregator, or of a series, while
@@ -89,12 +117,8 @@ func withoutUnfinished(slots []*slot) []*slot {
 	var kept []*slot
 	hasLater := map[string]bool{}
 	for _, s := range slices.Backward(slots) {
-		name, named := exdf.ParseName(s.location.Base())
-		if !named && s.kind == runFolder {
-			name.Aggregator = s.location.Base()
-		}
-		if s.kind == singleFile || hasLater[name.Run+name.Aggregator] || !s.unfinished() {
-			kept, hasLater[name.Run+name.Aggregator] = append(kept, s), true
+		if s.kind == singleFile || hasLater[s.sequence()] || !s.unfinished() {
+			kept, hasLater[s.sequence()] = append(kept, s), true
 		}
 	}
 	slices.Reverse(kept)
@@ -109,7 +133,8 @@ func (s *Snapshot) sign() {
 			text = fmt.Appendf(text, "%q %t\n", entry.Name, entry.IsDir)
 		}
 		for _, opened := range s.slots[i] {
-			text = fmt.Appendf(text, "%d\n", opened.id)
+			// What is made of a file that a writer holds changes a minute after the file did.
+			text = fmt.Appendf(text, "%d %t\n", opened.id, (opened.mayBeHeld || opened.isLive()) && opened.changedLately())
 		}
 	}
 	for _, file := range s.aliases {
@@ -123,14 +148,14 @@ func (c *Catalog) buildData(s *Snapshot) error {
 	for i, surveyed := range s.surveys {
 		if surveyed.kind == singleFile {
 			only := s.slots[i][0]
-			if only.err != nil {
-				return notFoundIfGone(only.err)
-			}
 			if only.isPlain() && i == 0 {
 				return s.showPlain(only)
 			}
 			if only.isPlain() {
 				continue
+			}
+			if err := only.failure(); err != nil {
+				return notFoundIfGone(err)
 			}
 		}
 		runs = append(runs, c.buildRun(surveyed, s.slots[i]))
@@ -159,12 +184,15 @@ func (c *Catalog) buildRun(surveyed survey, slots []*slot) *run.Run {
 	var exdfLost []exdf.Lost
 	var seriesFiles []*openpmd.File
 	var seriesLost []error
+	var notes []string
 	for _, s := range slots {
 		switch err := s.failure(); {
 		case err != nil:
 			exdfLost, seriesLost = append(exdfLost, exdf.Lost{Name: s.location.Base(), Cause: err}), append(seriesLost, err)
 		case s.exdf != nil:
-			exdfFiles = append(exdfFiles, s.exdf)
+			exdfFiles, notes = append(exdfFiles, s.exdf), append(notes, s.abandoned()...)
+		case s.gainsIterations() && s.unfinished():
+			seriesFiles = append(seriesFiles, s.openPMD.WithoutLast())
 		default:
 			seriesFiles = append(seriesFiles, s.openPMD)
 		}
@@ -172,15 +200,20 @@ func (c *Catalog) buildRun(surveyed survey, slots []*slot) *run.Run {
 	if surveyed.kind == series || surveyed.kind == singleFile && slots[0].openPMD != nil {
 		return openpmd.Build(seriesFiles, seriesLost, surveyed.origin, c.cache)
 	}
-	return exdf.Build(exdfFiles, exdfLost, surveyed.origin, c.cache)
+	r := exdf.Build(exdfFiles, exdfLost, surveyed.origin, c.cache)
+	r.Notes = append(r.Notes, notes...)
+	return r
 }
 
-// stamp sets the generation and the time from the files.
+// stamp sets the generation, the time and the weight from the files.
 func (s *Snapshot) stamp(trains int) {
 	text := fmt.Append(nil, trains)
 	var newest time.Time
 	for _, opened := range slices.Concat(s.slots...) {
-		text = fmt.Appendf(text, "\n%q %d %v %t", opened.location.Base(), opened.info.Version, opened.links, opened.err == nil)
+		text = fmt.Appendf(text, "\n%q %d %v %t", opened.location.Base(), opened.info.Version, opened.links, opened.failure() == nil)
+		if opened.isLive() {
+			s.liveWeight += opened.weight()
+		}
 		if opened.info.ModTime.After(newest) {
 			newest = opened.info.ModTime
 		}
@@ -189,14 +222,14 @@ func (s *Snapshot) stamp(trains int) {
 	s.Generation, s.Root.ModTime = hex.EncodeToString(digest[:8]), cmp.Or(newest, s.surveys[0].modTime)
 }
 
-// weight leaves out the files, which belong to the watch.
+// weight leaves out the files, which belong to the watch, but for those that will soon be outdated.
 func (s *Snapshot) weight() int64 {
 	weight := int64(1024 + 512*len(s.children))
 	for _, surveyed := range s.surveys {
 		weight += int64(160 * len(surveyed.files))
 	}
 	if s.Run != nil {
-		weight += s.Run.Weight()
+		weight += s.liveWeight + s.Run.Weight()
 	}
 	return weight
 }

@@ -1,6 +1,8 @@
 package exdf
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 
 	"runfs/cache"
@@ -29,6 +31,7 @@ func (f *File) readRows(indexPath string) (rows, error) {
 			return rows{}, err
 		}
 		if f.Live() {
+			datasets[i].Remember()
 			n = min(n, datasets[i].Rows())
 		}
 	}
@@ -111,50 +114,81 @@ func (f *File) eachKey(item listed, visit func(d *h5.Dataset, err error)) error 
 	})
 }
 
+// mostAwaited is how many trains wait for an index or a dataset that the writer has not
+// begun. Beyond that it is taken for one that will stay empty.
+const mostAwaited = 256
+
+// progress is how many trains are complete, by the datasets that have been begun and by all.
+type progress struct{ ofBegun, ofAll int }
+
+func (p *progress) limit(trains int, begun bool) {
+	p.ofAll = min(p.ofAll, trains)
+	if begun {
+		p.ofBegun = min(p.ofBegun, trains)
+	}
+}
+
 // cutToWritten leaves out the last trains of a file that a SWMR writer holds, until their
-// flags, indexes and data are all there. The writer may append those in any order. An
-// index or a dataset that it has not begun holds nothing up, as it may never begin it.
+// flags, indexes and data are all there. The writer may append those in any order.
 func (f *File) cutToWritten() error {
 	if !f.Live() {
 		return nil
 	}
-	n := len(f.trains)
-	if flags, err := f.uncached("/INDEX/flag"); err == nil && f.version != "0.5" {
-		n = min(n, int(flags.Rows()))
+	p := progress{len(f.trains), len(f.trains)}
+	for _, path := range []string{"/INDEX/flag", "/INDEX/timestamp"} {
+		d, err := f.uncached(path)
+		if err != nil && !h5.IsMalformed(err) {
+			return err
+		}
+		if err == nil && f.version != "0.5" {
+			d.Remember()
+			// No train can be shown without its flag.
+			p.limit(int(d.Rows()), d.Rows() > 0 || path == "/INDEX/flag")
+		}
 	}
-	if times, err := f.uncached("/INDEX/timestamp"); err == nil && times.Rows() > 0 {
-		n = min(n, int(times.Rows()))
-	}
-	begun := false
 	for _, item := range f.list {
-		r, err := f.readRows(item.indexPath())
-		if err != nil && !h5.IsMalformed(err) {
+		if err := f.limitByGroup(&p, item); err != nil && !h5.IsMalformed(err) {
 			return err
 		}
-		if len(r.count) == 0 {
-			continue
-		}
-		begun = true
-		n = min(n, len(r.count))
-		needed, longest := r.end(n), int64(-1)
-		err = f.eachKey(item, func(d *h5.Dataset, err error) {
-			if err != nil {
-				return
-			}
-			if longest = max(longest, d.Rows()); d.Rows() > 0 && d.Rows() < needed {
-				n = min(n, r.within(d.Rows()))
-			}
-		})
-		if err != nil && !h5.IsMalformed(err) {
-			return err
-		}
-		if longest == 0 {
-			n = min(n, r.within(0))
-		}
 	}
-	if !begun && len(f.list) > 0 {
-		n = 0
+	if p.ofBegun-p.ofAll > mostAwaited {
+		p.ofAll = p.ofBegun
 	}
-	f.trains = f.trains[:n]
+	f.trains = f.trains[:p.ofAll]
 	return nil
+}
+
+func (f *File) limitByGroup(p *progress, item listed) error {
+	r, err := f.readRows(item.indexPath())
+	if err != nil {
+		return err
+	}
+	p.limit(len(r.count), len(r.count) > 0)
+	needed := r.end(len(r.count))
+	var passing error
+	err = f.eachKey(item, func(d *h5.Dataset, err error) {
+		if err != nil {
+			if !h5.IsMalformed(err) {
+				passing = err
+			}
+			return
+		}
+		if d.Remember(); d.Rows() < needed {
+			p.limit(r.within(d.Rows()), d.Rows() > 0)
+		}
+	})
+	return cmp.Or(passing, err)
+}
+
+// FirstWithheld is the first train that is left out because the writer has not completed it, or 0.
+func (f *File) FirstWithheld() uint64 {
+	d, err := f.uncached("/INDEX/trainId")
+	if err != nil || !f.Live() {
+		return 0
+	}
+	next, err := d.Integers(int64(len(f.trains)), 1)
+	if err != nil || slices.Contains(f.trains, next[0]) {
+		return 0
+	}
+	return next[0]
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"runfs/hdf"
 	"runfs/layout/internal/fault"
@@ -16,6 +17,8 @@ import (
 // family is a file and all that it has led to. Each is opened once and stays at that
 // version, so that one view never mixes two.
 type family struct {
+	hasLive atomic.Bool
+
 	mu         sync.Mutex
 	byLocation map[string]*File
 	byHDF      map[*hdf.File]*File
@@ -88,6 +91,9 @@ func (k *family) open(ref reference) *target {
 	if t.file == nil {
 		before, _ := location.Stat() // if this fails, so does the opening
 		file, err := ref.from.opener.open(location, k)
+		if err == nil && file.HeldByWriter() {
+			err = file.Damaged("%s", HeldByWriter) // what it has yet to write would read as fill values
+		}
 		if err != nil {
 			t.version, t.err = before.Version, err
 			return t
@@ -135,6 +141,19 @@ func (f *File) OpenLinked(name string) (*File, error) {
 	}
 	t := f.family.follow(reference{f, name, store.Linked})
 	return t.file, linkError(t.err)
+}
+
+// alreadyLinked is OpenLinked for a file that has been opened, and nil for any other.
+func (f *File) alreadyLinked(name string) *File {
+	if name == "." {
+		return f
+	}
+	f.family.mu.Lock()
+	defer f.family.mu.Unlock()
+	if t := f.family.references[reference{f, name, store.Linked}]; t != nil {
+		return t.file
+	}
+	return nil
 }
 
 // Holder is the file that holds an object which was reached from f.

@@ -118,6 +118,7 @@ func (c *component) readDataset() error {
 	if d.HDF.Null() {
 		return c.file.Damaged("%s has a null dataspace", c.path)
 	}
+	d.Remember()
 	c.form.Element, c.shape = d.Element, d.Shape
 	return d.CheckSize()
 }

@@ -67,9 +67,12 @@ func Read(file *h5.File) (*File, error) {
 	return f, nil
 }
 
-// links is empty for a group that is not there.
+// links is empty for a group that is not there, unless a link says that it should be.
 func (f *File) links(path string) ([]hdf.Link, error) {
 	group, err := f.Object(path)
+	if h5.IsAbsent(err) && f.isLinked(path) {
+		return nil, f.Damaged("the link %s leads nowhere (%v)", path, err)
+	}
 	if h5.IsAbsent(err) {
 		return nil, nil
 	}
@@ -80,6 +83,15 @@ func (f *File) links(path string) ([]hdf.Link, error) {
 		return nil, f.Damaged("%s is not a group", path)
 	}
 	return group.Links()
+}
+
+func (f *File) isLinked(path string) bool {
+	cut := strings.LastIndexByte(path, '/')
+	parent, err := f.Object(cmp.Or(path[:cut], "/"))
+	if err == nil {
+		_, err = parent.Link(path[cut+1:])
+	}
+	return err == nil
 }
 
 func (it *iteration) listSources(meshesPath, particlesPath string) error {
@@ -108,6 +120,16 @@ func (it *iteration) listSources(meshesPath, particlesPath string) error {
 // Has reports whether the file holds an iteration.
 func (f *File) Has(number uint64) bool {
 	return slices.ContainsFunc(f.iterations, func(it *iteration) bool { return it.number == number })
+}
+
+// IsEmpty reports whether the file holds no iteration.
+func (f *File) IsEmpty() bool { return len(f.iterations) == 0 }
+
+// WithoutLast is the file less the iteration that its writer is presumably at.
+func (f *File) WithoutLast() *File {
+	earlier := *f
+	earlier.iterations = f.iterations[:max(0, len(f.iterations)-1)]
+	return &earlier
 }
 
 // Weight estimates the memory that the file holds.

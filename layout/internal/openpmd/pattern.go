@@ -14,6 +14,8 @@ type Pattern struct {
 	width          int // 0 for any padding
 }
 
+const widest = 99
+
 var (
 	placeholder = regexp.MustCompile(`%(?:0(\d{1,2}))?T`)
 	digitRun    = regexp.MustCompile(`\d+`)
@@ -67,6 +69,9 @@ func Candidates(names []string) []Candidate {
 		}
 		last := runs[len(runs)-1]
 		pattern := Pattern{prefix: name[:last[0]], suffix: name[last[1]:]}
+		if _, matches := pattern.Match(name); !matches || placeholder.MatchString(name) {
+			continue // the pattern's name would not lead back to it
+		}
 		if _, seen := position[pattern]; !seen {
 			position[pattern], found = len(found), append(found, Candidate{Pattern: pattern})
 		}
@@ -85,7 +90,7 @@ func (c *Candidate) findPadding() {
 			padded.width = len(digits)
 		}
 	}
-	if !slices.ContainsFunc(c.Files, func(name string) bool { _, ok := padded.Match(name); return !ok }) {
+	if padded.width <= widest && !slices.ContainsFunc(c.Files, func(name string) bool { _, ok := padded.Match(name); return !ok }) {
 		c.Pattern = padded
 	}
 }

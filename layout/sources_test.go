@@ -1,0 +1,119 @@
+package layout_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"runfs/layout"
+)
+
+func TestMergedRunFollowsItsSources(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("runs/raw/r0002", "raw/r0002")
+	s.must(os.Mkdir(s.path("proc"), 0o755))
+	s.open(quiet, "proc", "raw")
+	raw := s.read("r0002/" + detectorData)
+	s.must(os.Mkdir(s.path("proc/r0002"), 0o755))
+	s.want("r0002/"+detectorData, raw)
+
+	s.copyFolder("runs/proc/r0002", "proc/r0002")
+	for key, origin := range map[string]string{detectorKey: "proc", "sources/LAB/MOTOR/X/position": "raw"} {
+		if got := s.xattr("r0002/"+key, "user.origin"); got != s.path(origin) {
+			t.Errorf("%s is from %s, want %s", key, got, origin)
+		}
+	}
+	// Raw frames must not stand in for corrected ones that are lost.
+	const corrected = "proc/r0002/CORR-R0002-DET00-S00000.h5"
+	s.must(os.Truncate(s.path(corrected), 2000))
+	s.age(corrected, longAgo)
+	s.wantError("r0002/"+detectorData, "EIO")
+
+	s.open(quiet, "raw", "proc")
+	s.want("r0002/"+detectorData, raw)
+}
+
+func TestSourcesThatCannotBeMerged(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("runs/raw/r0002", "raw/r0002")
+	s.write("plain.h5", s.fixture("plain/types.h5"))
+	for _, sources := range [][]string{{"raw", "raw/r0002"}, {"raw/r0002", "plain.h5"}} {
+		if _, err := s.tryOpen(quiet, sources...); !errors.Is(err, layout.ErrInvalid) {
+			t.Errorf("%v: %v", sources, err)
+		}
+	}
+}
+
+func TestAliasFiles(t *testing.T) {
+	const own, proposal = "raw/r0002/extra-data-aliases.yml", "usr/extra-data-aliases.yml"
+	const motor, monitor, detector = "LAB/MOTOR/X", "LAB/XGM/MAIN:output", "LAB_DET/DET/0CH0:xtdf"
+	s := newScene(t)
+	wantLink := func(name, source string) {
+		t.Helper()
+		if err := checkLink(s.tree, "aliases/"+name, "sources/"+source); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	s.copyFolder("runs/raw/r0002", "raw/r0002")
+	s.open(quiet, "raw/r0002")
+	s.wantNames("aliases")
+	before := s.generation()
+
+	s.write(proposal, []byte("best: "+motor+"\nshared: "+motor+"\n"))
+	wantLink("best", motor)
+	s.write(own, []byte("best: "+monitor+"\n"))
+	wantLink("best", monitor)
+	wantLink("shared", motor)
+	s.write("mine.yml", []byte("best: "+detector+"\n"))
+	s.open(layout.Options{Aliases: s.path("mine.yml")}, "raw/r0002")
+	wantLink("best", detector)
+
+	s.write(own, []byte("best: [unclosed\n"))
+	s.wantProblems(s.path(own))
+	wantLink("shared", motor)
+	s.must(os.Remove(s.path("mine.yml")))
+	s.wantProblems("mine.yml")
+	if s.generation() != before {
+		t.Error("aliases changed user.generation")
+	}
+	if _, err := s.tryOpen(layout.Options{Aliases: s.path("mine.yml")}, "raw/r0002"); err == nil {
+		t.Error("an alias file that is not there was accepted")
+	}
+}
+
+func TestPermit(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("runs/raw/r0005", "raw/r0005")
+	s.copyFolder("runs/raw/r0002", "raw/r0002")
+	s.copyFolder("runs/overview", "overview")
+	s.must(filepath.WalkDir(filepath.Dir(s.folder), func(path string, _ os.DirEntry, _ error) error { return os.Chmod(path, 0o755) }))
+	s.open(layout.Options{Shared: true}, ".")
+	guest := layout.User{UID: uint32(os.Getuid()) + 1, Groups: []uint32{uint32(os.Getgid()) + 1}}
+	colleague := layout.User{UID: guest.UID + 1, Groups: []uint32{uint32(os.Getgid())}}
+	permit := func(path string, user layout.User) error {
+		_, _ = s.tree.Resolve(path) // Permit comes after it, whatever it gives
+		return s.tree.Permit(path, user)
+	}
+	if err := permit("", guest); err != nil {
+		t.Skipf("other users cannot reach the temporary folder: %v", err)
+	}
+	for _, c := range []struct{ closed, denied, allowed string }{
+		{"raw", "raw/r0005/train_ids.npy", ""},
+		{"raw/r0005", "raw/r0005/absent", "raw/r0002/train_ids.npy"},
+		{"raw/r0005/RAW-R0005-DA01-S00001.h5", "raw/r0005/" + detectorData, "raw"},
+		{"raw/r0005/extra-data-aliases.yml", "raw/r0005/aliases", "raw/r0005/" + detectorData},
+		{"raw/r0002/" + sequenceName(1), "overview/RAW-R0002-OVERVIEW.h5/" + detectorData, "overview"},
+	} {
+		s.must(permit(c.denied, guest))
+		s.must(os.Chmod(s.path(c.closed), 0o750))
+		if err := permit(c.denied, guest); !errors.Is(err, layout.ErrDenied) {
+			t.Errorf("with %s closed, %s gave %v", c.closed, c.denied, err)
+		}
+		s.must(errors.Join(permit(c.allowed, guest), permit(c.denied, colleague)))
+		s.must(os.Chmod(s.path(c.closed), 0o755))
+	}
+	if err := permit(".runfs/errors.log", colleague); !errors.Is(err, layout.ErrDenied) {
+		t.Errorf("the error log gave %v", err)
+	}
+}
