@@ -137,6 +137,8 @@ class Writer:
         elif layout == "external":
             raw = f"{Path(self.file.filename).stem}-{name.replace('/', '-')}"
             options["external"] = [(f"{raw}.a", 3, rng.randint(1, 99)), (f"{raw}.b", 0, h5py.h5f.UNLIMITED)]
+            for raw_name, _, _ in options["external"]:  # libhdf5 may read them before it writes
+                Path(self.file.filename).with_name(raw_name).touch()
         if dtype.kind in "iuf" and rng.random() < 0.5:
             options["fillvalue"] = 1
         dataset = self.file.create_dataset(name, shape, dtype, efile_prefix="${ORIGIN}", **options)
@@ -144,7 +146,10 @@ class Writer:
         if layout != "external" and rng.random() < 0.5:
             regions = [tuple(random_slice(rng, n) for n in shape) for _ in range(rng.randrange(4))]
         for region in regions:
-            dataset[region] = random_values(rng, np.empty(shape, "?")[region].shape, dtype)
+            values = random_values(rng, np.empty(shape, "?")[region].shape, dtype)
+            if "scaleoffset" in options and dtype.kind in "iu":
+                values //= 4  # libhdf5 cannot always read back a chunk that spans the type's range
+            dataset[region] = values
 
     def virtual(self, name: str, shape: Shape, dtype: Any) -> None:
         layout = h5py.VirtualLayout(shape, dtype)
@@ -217,7 +222,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--count", type=int, default=1000, help="how many files")
     parser.add_argument("--seed", type=int, default=0, help="that of the first file")
-    parser.add_argument("--runfs", default="runfs", help="the binary")
+    parser.add_argument("--runfs", default="./runfs", help="the binary")
     parser.add_argument("--keep", type=Path, help="a folder to leave the files in")
     args = parser.parse_args()
     seen: collections.Counter[str] = collections.Counter()
