@@ -17,6 +17,9 @@ func (f *File) problems() []string {
 	kept, err := cache.Load(f.Cache(), cache.Metadata, problemsKey{f.ID}, func() ([]string, int64, error) {
 		var passing error
 		lines = f.orderProblems()
+		if f.indexesAreSound() {
+			return lines, int64(256 * len(lines)), nil
+		}
 		for _, item := range f.list {
 			for _, err := range f.indexProblems(item) {
 				lines = append(lines, fmt.Sprintf("source %s: %v", item.source, err))
@@ -34,6 +37,15 @@ func (f *File) problems() []string {
 		return lines
 	}
 	return kept
+}
+
+// indexesAreSound is the quick answer for most files. It opens every dataset, and
+// keeps their headers from pushing all else out of the cache.
+func (f *File) indexesAreSound() bool {
+	return f.HoldsAside(func(aside *h5.File) bool {
+		twin := &File{File: aside, version: f.version, trains: f.trains, suspect: f.suspect, list: f.list}
+		return !slices.ContainsFunc(f.list, func(item listed) bool { return len(twin.indexProblems(item)) > 0 })
+	})
 }
 
 func (f *File) sourceNames() string {

@@ -147,12 +147,13 @@ func (s *source) Index(group string) (*run.Index, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		var spans []run.Span
+		spans := slices.Concat(perFile...)
+		rest := spans
 		for part, own := range perFile {
-			for _, span := range own {
-				span.Part = int32(part)
-				spans = append(spans, span)
+			for i := range own {
+				rest[i].Part = int32(part)
 			}
+			rest = rest[len(own):]
 		}
 		index := run.NewIndex(spans, cmp.Or(lost...))
 		return index, index.Weight(), nil

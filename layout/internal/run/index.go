@@ -47,16 +47,14 @@ func AppendSpan(spans []Span, span Span) []Span {
 }
 
 // NewIndex orders spans, given in the order of their parts and rows. Of a train
-// that comes twice it keeps the copy that is not suspect, or else the first.
+// that comes twice it keeps the copy that is not suspect, or else the first. It may keep spans.
 func NewIndex(spans []Span, lost error) *Index {
+	if ascending(spans) {
+		return &Index{spans, lost}
+	}
 	byTrain := func(a, b Span) int { return cmp.Compare(a.Train, b.Train) }
 	sorted := slices.Clone(spans)
-	slices.SortFunc(sorted, byTrain)
-	disjoint := true
-	for i := 1; i < len(sorted) && disjoint; i++ {
-		disjoint = sorted[i-1].last() < sorted[i].Train
-	}
-	if disjoint {
+	if slices.SortFunc(sorted, byTrain); ascending(sorted) {
 		return &Index{sorted, lost}
 	}
 	var singles []Span
@@ -73,6 +71,16 @@ func NewIndex(spans []Span, lost error) *Index {
 		index.Spans = AppendSpan(index.Spans, single)
 	}
 	return index
+}
+
+// ascending reports whether each span ends before the next begins.
+func ascending(spans []Span) bool {
+	for i := 1; i < len(spans); i++ {
+		if spans[i-1].last() >= spans[i].Train {
+			return false
+		}
+	}
+	return true
 }
 
 // around is the spans from the first of the ascending trains to the last.
