@@ -2,6 +2,7 @@ package layout
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -71,6 +72,14 @@ func (n *Node) finish(err *error) {
 
 // Path is the node's path in the tree, through no symlink.
 func (n *Node) Path() string { return n.path }
+
+// Identity is the same for all the paths that hard and external links give one group or dataset.
+func (n *Node) Identity() string {
+	if inner, _, err := n.enter(); err == nil && inner.Object != nil {
+		return fmt.Sprint(inner.Object.File().Name(), "\x00", inner.Object.Address())
+	}
+	return n.path
+}
 
 // Kind says whether the node is a folder, a file or a symlink.
 func (n *Node) Kind() Kind {

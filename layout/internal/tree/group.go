@@ -57,7 +57,7 @@ func (g *group) items() menu {
 
 // node shows a named type too, as a group with only attributes.
 func (g *group) node() *Node {
-	return &Node{Role: RoleGroup, Lookup: g.lookup, List: g.list, Xattrs: labelXattrs(g.label)}
+	return &Node{Role: RoleGroup, Object: g.object, Lookup: g.lookup, List: g.list, Xattrs: labelXattrs(g.label)}
 }
 
 func (g *group) list() (Listing, error) {
@@ -109,7 +109,11 @@ func (g *group) lookup(name string) (*Node, error) {
 
 func (g *group) child(link hdf.Link, object *hdf.Object) (*Node, error) {
 	if object.Kind() == hdf.KindDataset {
-		return datasetNode(g.file, object)
+		node, err := datasetNode(g.file, object)
+		if err == nil {
+			node.Object = object
+		}
+		return node, err
 	}
 	if node := g.linkToAncestor(object.File(), object.Address()); node != nil {
 		return node, nil

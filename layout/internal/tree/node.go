@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/hdf"
 	"runfs/layout/internal/encode"
 	"runfs/layout/internal/fault"
 	"runfs/layout/internal/names"
@@ -51,6 +52,7 @@ type Node struct {
 
 	Content encode.Content
 	Target  string
+	Object  *hdf.Object // of a whole group or dataset
 }
 
 // Xattr is an extended attribute.

@@ -106,7 +106,7 @@ func TestLinksAndCycles(t *testing.T) {
 	wantError(t, err, "b/absent", "absent.h5")
 	warnings := must(try(t, tree, "", dest, Options{Format: Raw, Exclude: []string{"b/abs*"}}))
 	for link, want := range map[string]string{
-		"a/cycle": ".", "a/root": "..", "c/soft": "../a/values", "c/top": "..",
+		"a/cycle": ".", "a/root": "..", "b/hard": "../a/values", "c/soft": "../a/values", "c/top": "..",
 	} {
 		if got, err := os.Readlink(filepath.Join(dest, link)); got != want {
 			t.Errorf("%s leads to %q, want %q: %v", link, got, want, err)
@@ -136,10 +136,10 @@ func TestLinksAndCycles(t *testing.T) {
 }
 
 func TestLatticeOfHardLinksEnds(t *testing.T) {
-	defer func(usual int) { maxGroups = usual }(maxGroups)
-	maxGroups = 1000
-	_, err := try(t, open(t, testdata+"export/lattice.h5"), "", t.TempDir(), Options{})
-	wantError(t, err, "hard links")
+	dest, _ := exported(t, open(t, testdata+"export/lattice.h5"), "24", NPY)
+	if got, err := os.Readlink(dest + "/left/right"); got != "left" {
+		t.Errorf("the second name leads to %q: %v", got, err)
+	}
 }
 
 func TestExclude(t *testing.T) {

@@ -12,9 +12,6 @@ import (
 	"runfs/layout"
 )
 
-// maxGroups ends the walk of a file whose hard links double the paths at each level. Tests lower it.
-var maxGroups = 250_000
-
 // sink gets what is to be written, parents first. Its paths are relative; the top is ".".
 type sink interface {
 	folder(to string, node *layout.Node) error
@@ -29,9 +26,8 @@ type walker struct {
 	sink  sink
 	notes *notes
 
-	placed map[string]string // where each folder went, by its path in the tree
-	groups int
-	links  []place // symlinks wait until it is known where their targets go
+	placed map[string]string // where each folder went, by its Identity
+	links  []place           // symlinks wait until it is known where their targets go
 }
 
 // place is a node of the tree and its path in the export.
@@ -71,14 +67,14 @@ func (w *walker) visit(p place) error {
 
 func (w *walker) folder(p place) error {
 	// A second name for a folder becomes a symlink to the first.
-	if first, seen := w.placed[p.Path()]; seen {
+	if first, seen := w.placed[p.Identity()]; seen {
 		target, err := filepath.Rel(path.Dir(p.to), first)
 		if err != nil {
 			return err
 		}
 		return w.sink.symlink(p.to, target)
 	}
-	w.placed[p.Path()] = p.to
+	w.placed[p.Identity()] = p.to
 	if p.watched == nil {
 		if watched, err := w.guard.watch(p.Node); err != nil {
 			return err
@@ -104,9 +100,6 @@ func (w *walker) contents(p place) error {
 	case layout.RoleSource:
 		return w.group(p, "@info.json", "@run_values.json")
 	case layout.RoleGroup:
-		if w.groups++; w.groups > maxGroups {
-			return at(w.top.Path(), fmt.Errorf("over %d groups, as when hard links give each many names: export a part", maxGroups))
-		}
 		return w.group(p, "@info.json")
 	default:
 		return w.other(p)
@@ -123,7 +116,7 @@ func (w *walker) link(p place) error {
 	case err != nil:
 		return at(p.Path(), err)
 	}
-	if _, seen := w.placed[target.Path()]; !seen && holds(target.Path(), w.top.Path()) {
+	if _, seen := w.placed[target.Identity()]; !seen && holds(target.Path(), w.top.Path()) {
 		w.notes.add("left out, as links to a folder around what is exported", p.Path(), allExamples)
 		return nil
 	}
