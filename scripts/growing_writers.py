@@ -68,9 +68,12 @@ class SwmrFile:
     """An EXDF file under a SWMR writer, which begins with the run's train number start."""
 
     def __init__(self, path: Path, start: int = 0, seed: int = 0) -> None:
-        with ResizableFile(path, [], "1.0", libver="latest") as f:
+        # The structure is complete only on closing, and readers of a closed file may rightly fail when it is reopened.
+        prepared = path if path.exists() else path.with_suffix(".part")
+        with ResizableFile(prepared, [], "1.0", libver="latest") as f:
             add_sources(f, start, start)
-        self.h5 = h5py.File(path, "r+", libver="latest")
+        self.h5 = h5py.File(prepared, "r+", libver="latest")
+        prepared.rename(path)
         self.h5.swmr_mode = True
         self.start = self.trains = start
         self.seed, self.order = seed, random.Random(start)
