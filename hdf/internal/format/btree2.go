@@ -49,7 +49,8 @@ func (s *Source) btree2(addr int64, kind, leastRecordSize int) (*btree2, error) 
 	const what = "B-tree header"
 	h, err := load(s, what, place{addr: addr}, func() (*btree2Header, int64, error) {
 		c := s.checkedFields(addr, int64(18+s.OffsetSize+s.lengthSize), "BTHD")
-		return parseBtree2Header(c), 128, c.err
+		h := parseBtree2Header(c)
+		return h, 128, c.err
 	})
 	if err != nil {
 		return nil, err
@@ -95,7 +96,8 @@ func (t *btree2) node(p btree2Pointer) (*btree2Node, error) {
 		c := t.source.checkedFields(p.addr, btree2Prefix+records+pointers, signature)
 		c.version("a B-tree node", 0, 0)
 		c.require(c.u8() == t.kind, "it is of the wrong kind")
-		return &btree2Node{c.bytes(records), c.bytes(pointers)}, records + pointers, c.err
+		n := &btree2Node{c.bytes(records), c.bytes(pointers)}
+		return n, records + pointers, c.err
 	})
 }
 

@@ -62,7 +62,8 @@ type typeParser struct {
 
 func parseDatatype(c *cursor) (*Datatype, error) {
 	p := typeParser{cursor: c}
-	return p.datatype(), c.err
+	t := p.datatype()
+	return t, c.err
 }
 
 // datatype never returns nil, even after a failure.

@@ -35,7 +35,8 @@ func (s *Source) extensibleArray(d *Dataset) (*pagedArray, error) {
 	addr := d.Layout.Addr
 	h, err := load(s, "extensible array", place{addr: addr}, func() (*extensibleArrayHeader, int64, error) {
 		c := s.checkedFields(addr, int64(12+6*s.lengthSize+s.OffsetSize), "EAHD")
-		return parseExtensibleArrayHeader(c), 80, c.err
+		h := parseExtensibleArrayHeader(c)
+		return h, 80, c.err
 	})
 	if err != nil {
 		return nil, err

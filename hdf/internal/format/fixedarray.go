@@ -22,7 +22,8 @@ func (s *Source) fixedArray(d *Dataset, chunks int64) (*pagedArray, error) {
 		c := s.checkedFields(addr, int64(8+s.lengthSize+s.OffsetSize), "FAHD")
 		c.version("a fixed array", 0, 0)
 		c.skip(1)
-		return &fixedArrayHeader{c.u8(), 1 << min(c.u8(), 62), c.length(), c.address()}, 32, c.err
+		h := &fixedArrayHeader{entrySize: c.u8(), pageLen: 1 << min(c.u8(), 62), length: c.length(), blockAddr: c.address()}
+		return h, 32, c.err
 	})
 	if err != nil {
 		return nil, err

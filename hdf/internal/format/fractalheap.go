@@ -136,7 +136,8 @@ func (h *fractalHeap) managed(offset, size int64) ([]byte, error) {
 	}
 	c := h.source.cursor(direct.data)
 	c.bytes(offset - start)
-	return c.bytes(size), c.err
+	data := c.bytes(size)
+	return data, c.err
 }
 
 // checkBlockPrefix reads what follows the signature of either kind of block.
