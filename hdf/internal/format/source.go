@@ -167,10 +167,15 @@ func load[V any](s *Source, what string, at place, parse func() (V, int64, error
 	})
 }
 
-func (s *Source) retryTorn(attempt func() error) error {
+func (s *Source) retryTorn(attempt func() error) error { return s.retry(errTorn, attempt) }
+
+// RetryChunk is for reading and decoding chunks. A SWMR writer rewrites one in place if its size stays the same.
+func (s *Source) RetryChunk(attempt func() error) error { return s.retry(ErrDamaged, attempt) }
+
+func (s *Source) retry(passing error, attempt func() error) error {
 	for pause := firstPause; ; pause *= 2 {
 		err := attempt()
-		if !s.SWMR || !errors.Is(err, errTorn) || pause > lastPause {
+		if !s.SWMR || !errors.Is(err, passing) || pause > lastPause {
 			return err
 		}
 		time.Sleep(pause)

@@ -45,12 +45,14 @@ func (d *Dataset) decodeShared(t task, dst []byte) error {
 	decoded, err := cache.Load(d.Source.Cache, cache.Bulk, chunkKey{d.Source.ID, d.Addr, t.Chunk}, func() ([]byte, int64, error) {
 		packed := pool.Get(t.Size)
 		defer packed.Release()
-		if err := d.Source.ReadAt(packed.Bytes, t.Addr); err != nil {
-			return nil, 0, d.Source.At("chunk", t.Addr, err)
-		}
-		defer d.admit()()
 		decoded := make([]byte, d.Layout.ChunkBytes)
-		return decoded, d.Layout.ChunkBytes, d.decode(t.Chunk, packed.Bytes, decoded)
+		return decoded, d.Layout.ChunkBytes, d.Source.RetryChunk(func() error {
+			if err := d.Source.ReadAt(packed.Bytes, t.Addr); err != nil {
+				return d.Source.At("chunk", t.Addr, err)
+			}
+			defer d.admit()()
+			return d.decode(t.Chunk, packed.Bytes, decoded)
+		})
 	})
 	if err == nil {
 		copyAll(t.moves, dst, decoded)
@@ -60,6 +62,10 @@ func (d *Dataset) decodeShared(t task, dst []byte) error {
 
 // decodeBatch reads neighbouring chunks at once, and keeps nothing of them.
 func (d *Dataset) decodeBatch(batch []task, dst []byte) error {
+	return d.Source.RetryChunk(func() error { return d.tryBatch(batch, dst) })
+}
+
+func (d *Dataset) tryBatch(batch []task, dst []byte) error {
 	start, last := batch[0].Addr, batch[len(batch)-1]
 	packed := pool.Get(last.Addr + last.Size - start)
 	defer packed.Release()
