@@ -55,13 +55,22 @@ type csvText struct {
 	perPiece   int64 // slots in a piece
 }
 
-// checkLimit counts an empty array by its header, and an empty entry by its line.
-func (c *csvText) checkLimit() error {
-	values := float64(countCells(c.dtype, 1))
-	for _, extent := range c.entryShape {
+// CSVValues is how many values the CSV of a has, which may be more than an integer holds.
+// It counts an empty array by its header, and an empty entry by its line.
+func CSVValues(a array.Array) float64 {
+	rows, entryShape := int64(1), a.Shape()
+	if len(entryShape) > 0 {
+		rows, entryShape = entryShape[0], entryShape[1:]
+	}
+	values := float64(countCells(a.DType(), 1))
+	for _, extent := range entryShape {
 		values *= float64(extent)
 	}
-	if values = max(values, 1) * float64(max(c.rows, 1)); values > maxCSVValues {
+	return max(values, 1) * float64(max(rows, 1))
+}
+
+func (c *csvText) checkLimit() error {
+	if values := CSVValues(c.array); values > maxCSVValues {
 		return fault.New(fault.ErrTooLarge,
 			"a CSV of %.0f values is over the limit of 100 million: read data.npy, or select less", values)
 	}

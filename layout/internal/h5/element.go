@@ -39,6 +39,9 @@ func (e Element) Equal(other Element) bool {
 // HasArray reports whether NumPy can hold such elements without pickling them.
 func (e Element) HasArray() bool { return e.DType.Kind != array.Object || isText(e.Type) }
 
+// NarrowestType is the type of an element that HasArray, if all its strings were one byte long.
+func (e Element) NarrowestType() array.DType { return dtypeOf(e.Type, func() int { return 1 }) }
+
 // isText reports whether strings are a type's only parts of variable length.
 func isText(t *hdf.Type) bool {
 	switch t, _ = unwrapArrays(t); t.Class {

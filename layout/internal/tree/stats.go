@@ -3,6 +3,7 @@ package tree
 import (
 	"sync"
 
+	"runfs/layout/internal/array"
 	"runfs/layout/internal/preview"
 	"runfs/layout/internal/stats"
 )
@@ -11,7 +12,7 @@ func (v values) stats() *Node {
 	var items menu
 	if stats.CanSummarise(v.lazy.DType()) {
 		summary := jsonItem("summary.json", func() (any, error) { return stats.Summary(v.lazy) })
-		items = append(items, summary.listedIf(v.isSmall()))
+		items = append(items, summary.listedIf(array.Len(v.lazy) <= mostListed))
 	}
 	if preview.Can(v.lazy.DType(), v.lazy.Shape()) {
 		items = append(items, item{"preview.png", File, true, func() (*Node, error) { return FileOf(&picture{values: v}), nil }})

@@ -115,13 +115,15 @@ func (v values) smallFile(ending string) (*Node, error) {
 	return node, nil
 }
 
-func (v values) isSmall() bool {
-	perElement := int64(max(1, len(v.lazy.DType().Fields)))
-	rows := int64(1)
-	if shape := v.lazy.Shape(); len(shape) > 0 {
-		rows = shape[0] // an empty entry still has a line
+// isListed is false for a file whose size would make ls -l slow, or fail.
+func (v values) isListed(ending string) bool {
+	switch {
+	case ending != ".csv":
+		return true
+	case v.lazy.DType().Kind == array.Object:
+		return encode.CSVValues(v.element.As(v.lazy, v.element.NarrowestType())) <= mostListed
 	}
-	return max(rows, array.Len(v.lazy)) <= mostListed/perElement
+	return encode.CSVValues(v.lazy) <= mostListed
 }
 
 // items is the files and folders that keys and datasets both have.
@@ -129,7 +131,7 @@ func (v values) items() menu {
 	var items menu
 	for _, ending := range []string{".npy", ".raw", ".csv", ".json"} {
 		if v.has(ending) {
-			items = append(items, item{"data" + ending, File, ending != ".csv" || v.isSmall(), func() (*Node, error) { return v.file(ending) }})
+			items = append(items, item{"data" + ending, File, v.isListed(ending), func() (*Node, error) { return v.file(ending) }})
 		}
 	}
 	if !v.element.HasArray() {
