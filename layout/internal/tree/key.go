@@ -88,10 +88,8 @@ func (k key) items() (menu, error) {
 	whole = slices.Concat(whole,
 		vectorItems("entry_train_ids", data.Entries.TrainIDs(), identity, weight),
 		vectorItems("counts", data.Entries.Counts(k.View.Trains), identity, weight))
-	for i := range whole {
-		whole[i] = whole[i].refused(data.Incomplete())
-	}
-	return slices.Concat(whole, vectorItems("train_ids", k.View.TrainIDs(), identity, 0), menu{
+	trainIDs := vectorItems("train_ids", k.View.TrainIDs(), identity, 0)
+	return slices.Concat(whole.refused(data.Incomplete()), trainIDs.refused(k.View.Incomplete(nil)), menu{
 		jsonItem("info.json", func() (any, error) { return k.info(data) }),
 		subfolder("trains", k.trains),
 		{"chunks", Folder, true, k.chunks},

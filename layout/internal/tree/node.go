@@ -190,6 +190,14 @@ func (it item) refused(err error) item {
 	return it
 }
 
+// refused is item.refused for every item. It changes m.
+func (m menu) refused(err error) menu {
+	for i := range m {
+		m[i] = m[i].refused(err)
+	}
+	return m
+}
+
 func unkept(node *Node) *Node {
 	node.Weight = cache.Unkept
 	return node

@@ -42,8 +42,8 @@ func (f runFolder) items() menu {
 			textItem("README.txt", f.readme), textItem("info.txt", f.report), jsonItem("info.json", f.info),
 			textItem("problems.txt", f.problems),
 		},
-		vectorItems("train_ids", f.view.TrainIDs(), nil, 0),
-		vectorItems("timestamps", f.view.Timestamps(), nil, 0),
+		vectorItems("train_ids", f.view.TrainIDs(), nil, 0).refused(f.view.Incomplete(nil)),
+		vectorItems("timestamps", f.view.Timestamps(), nil, 0).refused(f.view.Incomplete(nil)),
 		menu{
 			subfolder("sources", func() *Node { return sourceTree{view: f.view, leaf: sourceNode}.folder("") }),
 			subfolder("trains", func() *Node { return trainsFolder(f.view) }),
