@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"runfs/layout"
@@ -43,6 +44,46 @@ func TestSourcesThatCannotBeMerged(t *testing.T) {
 			t.Errorf("%v: %v", sources, err)
 		}
 	}
+}
+
+func TestPiecesOfOneSequenceAreNotMerged(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("runs/raw/r0002", ".")
+	s.write("sim_020.h5", s.fixture("openpmd/files/sim_20.h5"))
+	s.write("sim_100.h5", s.fixture("openpmd/files/sim_100.h5"))
+	for advice, sources := range map[string][]string{
+		"their folder": {"RAW-R0002-DA01-S00000.h5", "RAW-R0002-DET00-S00000.h5", "RAW-R0002-DA01-S00001.h5"},
+		"sim_%T.h5":    {"sim_020.h5", "sim_100.h5"},
+	} {
+		if _, err := s.tryOpen(quiet, sources...); !errors.Is(err, layout.ErrInvalid) || !strings.Contains(err.Error(), advice) {
+			t.Errorf("%v: %v", sources, err)
+		}
+	}
+	s.open(quiet, "RAW-R0002-DA01-S00000.h5", "RAW-R0002-DET00-S00000.h5")
+	s.wantNames("sources", "LAB", "LAB_DET")
+}
+
+func TestTrainsChosenByALostSourceNeedPartial(t *testing.T) {
+	const lost, required = "RAW-R0002-DET00-S00000.h5", "@require=LAB_DET+DET+0CH0:xtdf/"
+	s := newScene(t)
+	s.copyFolder("runs/raw/r0002", ".")
+	s.must(os.Remove(s.path(lost)))
+	s.open(quiet, ".")
+	paths := []string{
+		required + "train_ids.npy", required + "timestamps.raw",
+		required + "sources/LAB/MOTOR/X/position/train_ids.raw", detectorKey + "@nonempty/train_ids.npy",
+	}
+	left := map[string][]byte{}
+	for _, path := range paths {
+		left[path] = s.read(path)
+	}
+	s.write(lost, []byte("damaged"))
+	for _, path := range paths {
+		s.wantError(path, "EIO")
+		s.want("@partial/"+path, left[path])
+	}
+	s.read("train_ids.npy")
+	s.read(detectorKey + "train_ids.npy")
 }
 
 func TestAliasFiles(t *testing.T) {

@@ -168,22 +168,51 @@ func (c *Catalog) checkMember(m member) error {
 // checkMerge refuses SOURCEs of which one would silently hide another.
 func (c *Catalog) checkMerge(place Place) error {
 	var runs, folders []string
+	firstPiece := map[string]member{}
 	for _, m := range place.members {
 		s, err := c.survey(m)
 		if err != nil {
 			return err
 		}
-		switch {
-		case s.kind == singleFile && c.load(s.files[0], singleFile).isPlain():
-			return fault.New(fault.ErrInvalid, "%s is a plain HDF5 file, and only runs or folders can be merged; give its folder instead", m.origin)
-		case s.kind != otherFolder:
+		if s.kind == singleFile {
+			if err := checkSingle(m, c.load(s.files[0], singleFile), firstPiece); err != nil {
+				return err
+			}
+		}
+		if s.kind != otherFolder {
 			runs = append(runs, m.origin)
-		case len(s.entries) > 0:
+		} else if len(s.entries) > 0 {
 			folders = append(folders, m.origin)
 		}
 	}
 	if len(runs) > 0 && len(folders) > 0 {
 		return fault.New(fault.ErrInvalid, "%s is a run and %s is not, so they cannot be merged", runs[0], folders[0])
+	}
+	return nil
+}
+
+// checkSingle refuses a plain file, and a second piece of one sequence or series, as a shell's *
+// gives them. The first piece would win every source, and the arrays would be too short.
+func checkSingle(m member, opened *slot, firstPiece map[string]member) error {
+	if opened.isPlain() {
+		return fault.New(fault.ErrInvalid, "%s is a plain HDF5 file, and only runs or folders can be merged; give its folder instead", m.origin)
+	}
+	var whole, advice string
+	base := m.location.Base()
+	if name, named := exdf.ParseName(base); named {
+		whole, advice = name.Run+"/"+name.Aggregator, "their folder"
+	} else if found := openpmd.Candidates([]string{base}); len(found) > 0 && opened.openPMD != nil && opened.openPMD.FileBased {
+		whole = found[0].Pattern.AnyPadding().String()
+		advice = "the pattern " + whole
+	} else {
+		return nil
+	}
+	first, seen := firstPiece[whole]
+	if !seen {
+		firstPiece[whole] = m
+	} else if first.location.Base() != base {
+		return fault.New(fault.ErrInvalid, "%s continues %s, and merging would show only the data of the first; give %s instead",
+			m.origin, first.origin, advice)
 	}
 	return nil
 }

@@ -41,6 +41,9 @@ func (p Pattern) String() string {
 	return fmt.Sprintf("%s%%0%dT%s", p.prefix, p.width, p.suffix)
 }
 
+// AnyPadding is the pattern with a plain %T.
+func (p Pattern) AnyPadding() Pattern { return Pattern{prefix: p.prefix, suffix: p.suffix} }
+
 // Match returns the iteration in a file's name.
 func (p Pattern) Match(name string) (uint64, bool) {
 	rest, hasPrefix := strings.CutPrefix(name, p.prefix)
