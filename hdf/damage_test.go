@@ -229,5 +229,5 @@ func TestLimits(t *testing.T) {
 	wantError(t, errorOf(must(root.Open("deep type"))(t).Dataset()), hdf.ErrUnsupported, "nested over 32 deep")
 	wantError(t, errorOf(dataset(t, root, "huge chunk").ReadValues(nil, 0, 1)), hdf.ErrUnsupported, "over the limit")
 	wantError(t, errorOf(dataset(t, root, "unknown filter").ReadValues(nil, 0, 1)), hdf.ErrUnsupported, "305")
-	wantError(t, errorOf(dataset(t, root, "shared parts").ReadValues(nil, 0, 2000)), hdf.ErrUnsupported, "bytes of memory")
+	wantError(t, errorOf(dataset(t, root, "shared parts").ReadValues(nil, 0, 40)), hdf.ErrUnsupported, "bytes of memory")
 }

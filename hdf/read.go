@@ -29,7 +29,8 @@ func (d *Dataset) Read(selection []Slab, first int64, dst []byte) error {
 	return d.object.failure(err)
 }
 
-// ReadValues is Read for any type.
+// ReadValues is Read for any type. If several elements have over 32 MiB of parts in all,
+// it fails with ErrUnsupported: ask for fewer.
 func (d *Dataset) ReadValues(selection []Slab, first, count int64) (Values, error) {
 	request, err := d.request(selection, first, count)
 	if err != nil {
@@ -38,6 +39,9 @@ func (d *Dataset) ReadValues(selection []Slab, first, count int64) (Values, erro
 	room, size := budget(maxValueBytes), saturate.Mul(count, int64(d.codec.Size))
 	if err := room.spend(size); err != nil {
 		return Values{}, d.object.failure(err)
+	}
+	if count > 1 {
+		room = min(room, maxBatchBytes)
 	}
 	data, collected := make([]byte, size), &parts{room: &room}
 	if err := d.read(request, data, collected, nesting{}); err != nil {

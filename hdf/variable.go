@@ -10,6 +10,8 @@ const (
 	// maxValueBytes bounds the memory of one ReadValues, or of one object's attributes.
 	// Many elements can point at the same bytes, so the file's size does not.
 	maxValueBytes = 1 << 30
+	// maxBatchBytes bounds the parts of several elements, which can be read in smaller batches.
+	maxBatchBytes = 32 << 20
 	partIndexSize = 8
 	partOverhead  = 24
 )
@@ -19,7 +21,7 @@ type budget int64
 
 func (b *budget) spend(n int64) error {
 	if n > int64(*b) {
-		return format.Unsupported("values that take over %d bytes of memory at once", maxValueBytes)
+		return format.Unsupported("values that take too many bytes of memory at once")
 	}
 	*b -= budget(n)
 	return nil

@@ -85,6 +85,9 @@ func (k *key) Describe(int) (run.Description, error) {
 		attributes = k.mappedAttributes()
 	}
 	description := run.Description{Path: k.path, Attributes: attributes}
+	if attributes.Unreadable("metricPrefixSymbol") || attributes.Unreadable("metricPrefixName") {
+		return description, err // without its prefix, μJ would pass for J
+	}
 	if symbol, ok := attributes.Text("unitSymbol"); ok {
 		prefix, _ := attributes.Text("metricPrefixSymbol")
 		if prefix == "u" {

@@ -51,6 +51,9 @@ func (a Attributes) Value(name string) any {
 	return valuesOf(attribute.Values.Type, attribute.Shape, attribute.Values.Data, attribute.Values.Parts)
 }
 
+// Unreadable reports whether an attribute is there but cannot be read, or may be one whose name is lost.
+func (a Attributes) Unreadable(name string) bool { return a[name].Err != nil || a[""].Err != nil }
+
 // Values returns the attributes that can be read, and why the others cannot.
 func (a Attributes) Values() (values map[string]any, failures map[string]string) {
 	values, failures = map[string]any{}, map[string]string{}

@@ -8,12 +8,10 @@ import (
 	"runfs/hdf"
 	"runfs/layout/internal/array"
 	"runfs/layout/internal/encode"
+	"runfs/layout/internal/fault"
 )
 
-const (
-	jsonBatch      = 256      // elements that are formatted together
-	jsonBlockBytes = 64 << 10 // least distance between two checkpoints
-)
+const jsonBlockBytes = 64 << 10 // least distance between two checkpoints
 
 // jsonFile is an Object array as nested lists. It keeps where its blocks start,
 // and formats one again when it is read.
@@ -31,7 +29,7 @@ type jsonBlock struct {
 	text   []byte
 }
 
-// JSON is the file for elements that NumPy cannot hold. It reads a once, for the size.
+// JSON is the file for elements that NumPy cannot hold. It reads all of a, for the size.
 func (e Element) JSON(a array.Array) (encode.Content, error) {
 	if err := checkItemCount(a); err != nil {
 		return nil, err
@@ -39,20 +37,59 @@ func (e Element) JSON(a array.Array) (encode.Content, error) {
 	if array.Len(a) == 0 {
 		return encode.Bytes([]byte("[]\n")), nil
 	}
+	if err := e.checkValueCount(a); err != nil {
+		return nil, err
+	}
 	j := &jsonFile{source: a, element: e.Type, firsts: []int64{0}, offsets: []int64{0}}
-	for first, pending := int64(0), int64(0); first < array.Len(a); {
-		end := min(first+jsonBatch, array.Len(a))
-		text, err := j.format(first, end)
-		if err != nil {
-			return nil, err
-		}
-		first, pending = end, pending+int64(len(text))
-		if pending >= jsonBlockBytes || end == array.Len(a) {
-			j.firsts, j.offsets = append(j.firsts, end), append(j.offsets, j.Size()+pending)
+	var text []byte
+	var position, pending int64
+	err := eachItem(a, 0, array.Len(a), func(item array.Item) (err error) {
+		text, err = j.appendItem(text[:0], position, item)
+		position, pending = position+1, pending+int64(len(text))
+		if pending >= jsonBlockBytes || position == array.Len(a) {
+			j.firsts, j.offsets = append(j.firsts, position), append(j.offsets, j.Size()+pending)
 			j.largest, pending = max(j.largest, pending), 0
 		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return j, nil
+}
+
+// checkValueCount counts what is inside the elements too. That is far quicker than formatting
+// it, and a small file can have every element point at one long sequence.
+func (e Element) checkValueCount(a array.Array) error {
+	var count int64
+	return eachItem(a, 0, array.Len(a), func(item array.Item) error {
+		if count += countValues(e.Type, item.Data[:e.Type.Size], item.Parts); count > maxItems {
+			return fault.New(fault.ErrTooLarge, "these elements hold more than %d values; select a part", maxItems)
+		}
+		return nil
+	})
+}
+
+// countValues counts in a whole number of elements. Eight bytes of text pass for one value.
+func countValues(t *hdf.Type, data []byte, parts [][]byte) (count int64) {
+	if !t.Variable() {
+		return int64(len(data) / t.Size)
+	}
+	for element := range slices.Chunk(data, t.Size) {
+		switch t.Class {
+		case hdf.Compound:
+			for _, member := range t.Members {
+				count += countValues(member.Type, element[member.Offset:][:member.Type.Size], parts)
+			}
+		case hdf.Array:
+			count += countValues(t.Base, element, parts)
+		case hdf.Sequence:
+			count += countValues(t.Base, partOf(element, parts), parts)
+		default:
+			count += int64(1 + len(partOf(element, parts))/8)
+		}
+	}
+	return count
 }
 
 // listsAt is how many lists begin at that element, which is how many ended before it.
@@ -67,17 +104,20 @@ func (j *jsonFile) listsAt(position int64) int {
 	return lists
 }
 
-func (j *jsonFile) format(position, end int64) ([]byte, error) {
-	var text []byte
-	err := eachItem(j.source, position, end-position, func(item array.Item) error {
-		value, err := encode.CompactJSON(valueOf(j.element, item.Data, item.Parts))
-		text = append(append(text, bytes.Repeat([]byte("["), j.listsAt(position))...), value...)
+func (j *jsonFile) appendItem(text []byte, position int64, item array.Item) ([]byte, error) {
+	value, err := encode.CompactJSON(valueOf(j.element, item.Data, item.Parts))
+	text = append(append(text, bytes.Repeat([]byte("["), j.listsAt(position))...), value...)
+	text = append(text, bytes.Repeat([]byte("]"), j.listsAt(position+1))...)
+	if position+1 < array.Len(j.source) {
+		text = append(text, ',')
+	}
+	return append(text, '\n'), err
+}
+
+func (j *jsonFile) format(position, end int64) (text []byte, err error) {
+	err = eachItem(j.source, position, end-position, func(item array.Item) (err error) {
+		text, err = j.appendItem(text, position, item)
 		position++
-		text = append(text, bytes.Repeat([]byte("]"), j.listsAt(position))...)
-		if position < array.Len(j.source) {
-			text = append(text, ',')
-		}
-		text = append(text, '\n')
 		return err
 	})
 	return text, err

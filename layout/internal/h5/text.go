@@ -20,12 +20,21 @@ func partOf(handle []byte, parts [][]byte) []byte {
 	return parts[binary.LittleEndian.Uint64(handle)]
 }
 
+// mayBeTooMany reports whether a read of fewer elements may succeed, because their parts are large.
+func mayBeTooMany(err error, count int64) bool {
+	return count > 1 && errors.Is(err, hdf.ErrUnsupported)
+}
+
 // eachItem visits n elements of an Object array, in batches.
 func eachItem(a array.Array, first, n int64, visit func(array.Item) error) error {
 	batch := make([]array.Item, min(n, itemBatch))
 	for n > 0 {
-		items := batch[:min(n, itemBatch)]
-		if err := array.Items(a, first, items); err != nil {
+		items := batch[:min(n, int64(len(batch)))]
+		if err := array.Items(a, first, items); mayBeTooMany(err, int64(len(items))) {
+			clear(batch)
+			batch = batch[:(len(items)+3)/4]
+			continue
+		} else if err != nil {
 			return err
 		}
 		for _, item := range items {

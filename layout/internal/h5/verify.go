@@ -97,9 +97,15 @@ func (v Verifier) verifyChunks(ctx context.Context, d *Dataset) error {
 
 func (d *Dataset) readThrough(ctx context.Context, region array.Region) error {
 	block := max(1, verifyBlockBytes/int64(d.HDF.Type().Size))
-	for first := int64(0); first < region.Len() && ctx.Err() == nil; first += block {
-		if _, err := d.HDF.ReadValues(slabs(region), first, min(block, region.Len()-first)); err != nil {
+	for first := int64(0); first < region.Len() && ctx.Err() == nil; {
+		count := min(block, region.Len()-first)
+		switch _, err := d.HDF.ReadValues(slabs(region), first, count); {
+		case d.HDF.Type().Variable() && mayBeTooMany(err, count):
+			block = (count + 3) / 4
+		case err != nil:
 			return err
+		default:
+			first += count
 		}
 	}
 	return nil
