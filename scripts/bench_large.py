@@ -1,0 +1,145 @@
+"""Show, through a mount, what a small read of a huge key costs, and what a long read holds in memory.
+
+It fails unless 4 KiB from the middle of a sparse 100 GB key decodes only the chunks under it, and
+streaming 4 GB of compressed frames keeps the daemon within its cache and 100 MiB. Every byte is checked.
+The files take about half of --stream-gb under TMPDIR.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent / "fixtures"))
+from exdf_writer import ExdfFile, Key, Unwritten, file_name, gzip
+
+FRAME = (512, 1024)
+FRAME_BYTES = 2 * FRAME[0] * FRAME[1]
+FRAMES_PER_TRAIN = 10
+FILES = 4
+SOURCE = "DET/0CH0:xtdf"
+DATA = f"sources/{SOURCE}/image.data/data.raw"
+ALLOWANCE_MIB = 100
+
+
+class Frames:
+    """Noisy frames, each compressed once. A row's frame is drawn at random, so that a shifted row shows."""
+
+    def __init__(self, gigabytes: float) -> None:
+        random = np.random.default_rng(2)
+        self.trains_per_file = int(np.ceil(gigabytes * 1e9 / (FRAME_BYTES * FRAMES_PER_TRAIN * FILES)))
+        self.rows = self.trains_per_file * FRAMES_PER_TRAIN * FILES
+        images = random.normal(5000, 20, (31, *FRAME)).astype("<u2")
+        self._plain: list[bytes] = [image.tobytes() for image in images]
+        self._chunks = [zlib.compress(image.view("u1").reshape(-1, 2).T.tobytes(), 1) for image in images]
+        self._choice = random.integers(len(images), size=self.rows).tolist()
+
+    def __getitem__(self, row: int) -> bytes:
+        return self._plain[int(self._choice[row])]
+
+    def write(self, folder: Path, stored: range) -> None:
+        per_file = self.rows // FILES
+        for sequence in range(FILES):
+            first = 10000 + sequence * self.trains_per_file
+            with ExdfFile(folder / file_name(1, "DET00", sequence), range(first, first + self.trains_per_file)) as f:
+                key = Key(Unwritten((per_file, *FRAME), "<u2"), storage=gzip(1, *FRAME))
+                f.instrument(SOURCE, "image", FRAMES_PER_TRAIN, {"data": key})
+                dataset = f.h5[f"INSTRUMENT/{SOURCE}/image/data"]
+                for row in stored:
+                    if row // per_file == sequence:
+                        dataset.id.write_direct_chunk((row % per_file, 0, 0), self._chunks[self._choice[row]])
+
+
+@dataclass
+class Daemon:
+    pid: int
+    root: Path
+
+    def status(self) -> dict[str, int]:
+        status = json.loads((self.root / ".runfs/status.json").read_text())
+        return {"decoded": status["chunks_decoded"], "cache_mib": status["cache"]["budget"] >> 20}
+
+    def peak_mib(self) -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+
+
+@contextmanager
+def mounted(runfs: str, run: Path, flags: Iterable[str]) -> Iterator[Daemon]:
+    root = run.with_name("mount")
+    with subprocess.Popen([runfs, "mount", *flags, run, root], stdout=subprocess.PIPE) as process:
+        try:
+            require(process.stdout is not None and process.stdout.readline() != b"", "runfs did not mount")
+            yield Daemon(process.pid, root)
+        finally:
+            process.terminate()
+
+
+def require(holds: bool, failure: str) -> None:
+    if not holds:
+        raise SystemExit(f"FAILED: {failure}")
+
+
+def read_the_middle(daemon: Daemon, frames: Frames) -> None:
+    row = frames.rows // 2 + 1
+    with (daemon.root / DATA).open("rb", buffering=0) as f:
+        size = os.fstat(f.fileno()).st_size
+        require(size == frames.rows * FRAME_BYTES, f"the key has {size} bytes")
+        for place, first, skip, chunks in (("in one chunk", row, 300_000, 1), ("across two", row + 8, -2048, 2)):
+            skip %= FRAME_BYTES
+            before, start = daemon.status()["decoded"], time.perf_counter()
+            data = os.pread(f.fileno(), 4096, first * FRAME_BYTES + skip)
+            seconds = time.perf_counter() - start
+            time.sleep(0.5)  # any reading ahead counts too
+            decoded = daemon.status()["decoded"] - before
+            print(f"  4 KiB of {size / 1e9:.0f} GB, {place}: {decoded} decoded, {seconds * 1000:.1f} ms")
+            require(data == (frames[first] + frames[first + 1])[skip : skip + 4096], "wrong bytes")
+            require(decoded == chunks, f"{chunks} should have been decoded")
+
+
+def stream(daemon: Daemon, frames: Frames) -> None:
+    with (daemon.root / DATA).open("rb", buffering=0) as f:
+        before = daemon.status()["decoded"]
+        for row in range(frames.rows):
+            require(f.read(FRAME_BYTES) == frames[row], f"wrong bytes in frame {row}")
+        require(f.read(1) == b"", "the key is too long")
+    status, peak = daemon.status(), daemon.peak_mib()
+    limit = status["cache_mib"] + ALLOWANCE_MIB
+    print(f"  {frames.rows * FRAME_BYTES / 1e9:.1f} GB in {frames.rows} chunks: {status['decoded'] - before} decoded,")
+    print(f"  peak RSS {peak:.0f} MiB, of {limit} allowed")
+    require(peak <= limit, "the daemon took too much memory")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runfs", default="./runfs")
+    parser.add_argument("--stream-gb", type=float, default=4)
+    parser.add_argument("--cache-size", help="for runfs mount")
+    args = parser.parse_args()
+    flags = [f"--cache-size={args.cache_size}"] if args.cache_size else []
+    with tempfile.TemporaryDirectory() as folder:
+        sparse_run, dense_run = Path(folder, "sparse"), Path(folder, "dense")
+        sparse, dense = Frames(100), Frames(args.stream_gb)
+        # The neighbours are stored too, so that a needless decode would be counted.
+        sparse.write(sparse_run, range(sparse.rows // 2 - 32, sparse.rows // 2 + 64))
+        dense.write(dense_run, range(dense.rows))
+        for mode, mode_flags in (("Page cache", flags), ("--direct-io", [*flags, "--direct-io"])):
+            print(mode)
+            with mounted(args.runfs, sparse_run, mode_flags) as daemon:
+                read_the_middle(daemon, sparse)
+            with mounted(args.runfs, dense_run, mode_flags) as daemon:
+                stream(daemon, dense)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runfs/layout"
+)
+
+// Damage can make a tree vast, and hard links can make it endless.
+const (
+	mostPaths    = 3000
+	mostChildren = 64
+	mostNumbered = 3 // of trains, frames and chunks
+	smallKey     = 1 << 20
+	// A key that damage has left as it was gets one in this many of its other files read.
+	glance = 16
+)
+
+// unlisted is what opens by name in a key or dataset. Each takes a pass over it, or may.
+var unlisted = []string{
+	"data.csv", "stats/value.txt", "@index=1:end:2/data.npy", "@valid/data.npy", "@nonempty/counts.npy", "@entries=0/data.npy",
+	"@roi=0/data.npy", "@dtype=f8/data.npy", "@partial/data.npy", "@trim/data.npy", "@si/data.npy",
+}
+
+// costly is slow even when sound: previews, which are only glanced at, and the datasets
+// that are made to run into a limit of work.
+var costly = regexp.MustCompile(`^(preview\.png|shared parts|level ([3-9]|1\d))$`)
+
+// walk compares a damaged tree with the sound one.
+type walk struct {
+	damaged       viewer
+	sound         func(path string) map[string]string
+	soundProblems string
+	file          string // the base name of the damaged file
+	random        *rand.Rand
+	queue         []string
+	excuses       excuses
+	outcome
+}
+
+// outcome is what a walk found.
+type outcome struct {
+	Paths, Errors int
+	Panic         string
+	Wrong         []string
+}
+
+func (w *walk) run() {
+	w.excuses = w.findExcuses()
+	for w.queue = []string{""}; len(w.queue) > 0 && w.Paths < mostPaths; w.queue = w.queue[1:] {
+		w.enter(w.queue[0])
+	}
+	if w.random.IntN(glance) == 0 {
+		err := w.damaged.Check(context.Background(), true, nil, func(line string) { w.notePanic("check", line) })
+		w.notePanic("check", fmt.Sprint(err))
+	}
+}
+
+func (w *walk) notePanic(at, text string) {
+	if w.Panic == "" && strings.Contains(text, recovered) {
+		w.Panic = at + ": " + text
+	}
+}
+
+// visit also reports whether the path shows just what it does in the sound tree.
+func (w *walk) visit(at string) (s *sight, same bool) {
+	w.Paths++
+	s, sound := w.damaged.look(at), w.sound(at)
+	for _, err := range s.errors {
+		w.notePanic(at, err.Error())
+	}
+	if len(s.errors) > 0 && len(s.facts) < len(sound) {
+		w.Errors++
+	}
+	for _, fact := range slices.Sorted(maps.Keys(s.facts)) {
+		if s.facts[fact] != sound[fact] && !w.excuses.cover(at, fact) && !w.isStump(at, s, fact) {
+			w.Wrong = append(w.Wrong, fmt.Sprintf("%s: %s: %.200q, want %.200q", at, fact, s.facts[fact], sound[fact]))
+		}
+	}
+	return s, maps.Equal(s.facts, sound)
+}
+
+// isStump is true of a folder that stands for something that cannot be opened, and says so when
+// it is entered: a legacy source's link, or a dataset, whose listing is then short.
+func (w *walk) isStump(at string, s *sight, fact string) bool {
+	if s.node.Kind() == layout.Folder && s.listing == nil && w.sound(at)["target"] != "" {
+		return true
+	}
+	if fact != "listing" || s.node.Role() != layout.RoleDataset {
+		return false
+	}
+	_, err := w.damaged.Resolve(path.Join(at, "data.npy"))
+	return err != nil && !errors.Is(err, layout.ErrNotFound)
+}
+
+func (w *walk) enter(at string) {
+	s, same := w.visit(at)
+	if s.listing == nil {
+		return
+	}
+	names := w.choose(s.listing)
+	if role := s.node.Role(); role == layout.RoleKey || role == layout.RoleDataset {
+		data, sameData := w.visit(path.Join(at, "data.npy"))
+		if data.node != nil && data.node.Size() <= smallKey {
+			names = append(names, unlisted...)
+		}
+		if same && sameData {
+			names = slices.DeleteFunc(names, func(string) bool { return w.random.IntN(glance) > 0 })
+		}
+	}
+	if at == "files" && w.excuses.isRun {
+		names = []string{w.file}
+	}
+	for _, name := range names {
+		if !costly.MatchString(name) || w.random.IntN(glance) == 0 && name == "preview.png" {
+			w.queue = append(w.queue, path.Join(at, name))
+		}
+	}
+}
+
+func (w *walk) choose(listing layout.Listing) (names []string) {
+	n, most := listing.Len(), int64(mostChildren)
+	if n > 0 && strings.ContainsAny(listing.At(n / 2).Name[:1], "0123456789") {
+		most = mostNumbered
+	}
+	for i := range min(n, most) {
+		// One from each of so many equal stretches.
+		lo, hi := i, i+1
+		if n > most {
+			lo, hi = n/most*i, n-n/most*(most-1-i)
+		}
+		names = append(names, listing.At(lo+w.random.Int64N(hi-lo)).Name)
+	}
+	return names
+}
