@@ -86,6 +86,18 @@ func TestTrainsChosenByALostSourceNeedPartial(t *testing.T) {
 	s.read(detectorKey + "train_ids.npy")
 }
 
+func TestKeysThatChangeBetweenFilesAreProblems(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("changed/r0060", ".")
+	s.open(quiet, ".")
+	s.wantError("sources/CAM:out/data.early/data.npy", "EIO")
+	s.wantError("sources/CAM:out/data.trace/data.npy", "EIO")
+	s.wantProblems("S00001.h5", "data.early is missing", "data.late is new", "data.trace is |u1 [3] in place of |u1 [2]")
+	if text := string(s.read("problems.txt")); strings.Contains(text, "same") || strings.Contains(text, "IDLE") {
+		t.Errorf("problems.txt names what is sound: %s", text)
+	}
+}
+
 func TestAliasFiles(t *testing.T) {
 	const own, proposal = "raw/r0002/extra-data-aliases.yml", "usr/extra-data-aliases.yml"
 	const motor, monitor, detector = "LAB/MOTOR/X", "LAB/XGM/MAIN:output", "LAB_DET/DET/0CH0:xtdf"

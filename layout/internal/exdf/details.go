@@ -74,12 +74,16 @@ func (d *details) Metadata() (map[string]any, error) {
 func (d *details) Iterations([]uint64) ([]map[string]any, error) { return nil, nil }
 
 func (d *details) Problems() []string {
-	perFile := make([][]string, len(d.files))
+	perFile := make([]findings, len(d.files))
 	err := parallel.Each(len(d.files), func(i int) error {
 		perFile[i] = d.files[i].problems()
 		return nil
 	})
-	lines := slices.Concat(slices.Concat(perFile...), d.repeatsBetweenFiles())
+	var lines []string
+	for _, found := range perFile {
+		lines = append(lines, found.lines...)
+	}
+	lines = slices.Concat(lines, d.repeatsBetweenFiles(), d.changesBetweenFiles(perFile))
 	if err != nil {
 		lines = append(lines, err.Error())
 	}

@@ -11,41 +11,54 @@ import (
 
 type problemsKey struct{ file uint64 }
 
+// findings is what a look at all of a file's indexes and datasets shows.
+type findings struct {
+	lines []string
+	keys  []keyDigest // for each item of the source list
+}
+
 // problems is kept by file, so that a growing run checks only what is new.
-func (f *File) problems() []string {
-	var lines []string
-	kept, err := cache.Load(f.Cache(), cache.Metadata, problemsKey{f.ID}, func() ([]string, int64, error) {
+func (f *File) problems() findings {
+	var found findings
+	kept, err := cache.Load(f.Cache(), cache.Metadata, problemsKey{f.ID}, func() (findings, int64, error) {
 		var passing error
-		lines = f.orderProblems()
-		if f.indexesAreSound() {
-			return lines, int64(256 * len(lines)), nil
+		// The quick answer for most files, which keeps their headers from pushing all else out of the cache.
+		sound := f.HoldsAside(func(aside *h5.File) bool {
+			twin := &File{File: aside, version: f.version, trains: f.trains, suspect: f.suspect, list: f.list}
+			found, _ = twin.examine()
+			return len(found.lines) == 0
+		})
+		if !sound {
+			found, passing = f.examine()
 		}
-		for _, item := range f.list {
-			for _, err := range f.indexProblems(item) {
-				lines = append(lines, fmt.Sprintf("source %s: %v", item.source, err))
-				if !h5.IsMalformed(err) {
-					passing = err
-				}
-			}
-		}
-		return lines, int64(256 * len(lines)), passing
+		found.lines = append(f.orderProblems(), found.lines...)
+		return found, int64(256*len(found.lines) + 16*len(found.keys)), passing
 	})
-	if err != nil && lines == nil {
-		return []string{err.Error()}
+	if err != nil && found.lines == nil {
+		return findings{lines: []string{err.Error()}}
 	}
 	if err != nil {
-		return lines
+		return found
 	}
 	return kept
 }
 
-// indexesAreSound is the quick answer for most files. It opens every dataset, and
-// keeps their headers from pushing all else out of the cache.
-func (f *File) indexesAreSound() bool {
-	return f.HoldsAside(func(aside *h5.File) bool {
-		twin := &File{File: aside, version: f.version, trains: f.trains, suspect: f.suspect, list: f.list}
-		return !slices.ContainsFunc(f.list, func(item listed) bool { return len(twin.indexProblems(item)) > 0 })
-	})
+// examine opens every dataset. Its error is a problem that may pass, and is among the lines too.
+func (f *File) examine() (found findings, passing error) {
+	found.keys = make([]keyDigest, len(f.list))
+	for i, item := range f.list {
+		digest, problems := f.indexProblems(item)
+		if len(problems) == 0 {
+			found.keys[i] = digest
+		}
+		for _, err := range problems {
+			found.lines = append(found.lines, fmt.Sprintf("source %s: %v", item.source, err))
+			if !h5.IsMalformed(err) {
+				passing = err
+			}
+		}
+	}
+	return found, passing
 }
 
 func (f *File) sourceNames() string {
@@ -96,17 +109,20 @@ func (f *File) orderProblems() []string {
 	return lines
 }
 
-func (f *File) indexProblems(item listed) []error {
+func (f *File) indexProblems(item listed) (digest keyDigest, problems []error) {
 	if len(f.trains) == 0 {
-		return nil
+		return digest, nil
 	}
 	r, err := f.readRows(item.indexPath())
 	if err != nil {
-		return []error{err}
+		return digest, []error{err}
 	}
-	var problems []error
 	needed := r.end(len(r.count))
+	digest = keyDigest{known: true, hasRows: needed > 0}
 	err = f.eachKey(item, func(d *h5.Dataset, err error) {
+		if err == nil {
+			digest.add(d)
+		}
 		if err == nil && d.Rows() < needed {
 			err = f.Damaged("the index points past the data from train %d on: %s has %d rows, and %d are needed",
 				f.trains[r.within(d.Rows())], d.Path(), d.Rows(), needed)
@@ -121,7 +137,7 @@ func (f *File) indexProblems(item listed) []error {
 	if err != nil {
 		problems = append(problems, err)
 	}
-	return problems
+	return digest, problems
 }
 
 // repeatsBetweenFiles looks once at each set of files, which all of an aggregator's sources share.
