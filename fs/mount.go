@@ -26,6 +26,8 @@ var (
 )
 
 const (
+	// Through the page cache, requests are as large as the kernel's read-ahead. That is left at
+	// 128 KiB: beside our own, more gains little, and each fault in a memory map would decode more.
 	maxRequest = readahead.BlockSize
 
 	// Each reader of a stalled file holds two or three of the kernel's slots for
@@ -87,9 +89,6 @@ func (s *Server) start(f *fileSystem) (err error) {
 	server, err := fuse.NewServer(f, fmt.Sprintf("/dev/fd/%d", f.device), fuseOptions(f.opts))
 	if err != nil {
 		return err
-	}
-	if err := s.mount.SetReadAhead(maxRequest); err != nil {
-		f.opts.Log.Debug("the kernel's read-ahead stays at its default", "cause", err)
 	}
 	go f.tidy(server, s.done)
 	go func() {

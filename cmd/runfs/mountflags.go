@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -48,7 +49,17 @@ func (f *mountFlags) open(sources []string) (*layout.Tree, error) {
 	}
 	f.log = slog.New(slog.NewTextHandler(secretFilter{out, sources}, &slog.HandlerOptions{Level: f.logLevel.Level}))
 	f.refresh = f.halfRefresh()
+	addSpareThreads()
 	return f.treeFlags.open(sources)
+}
+
+// addSpareThreads lets replies go out while every core is decoding. Go's scheduler
+// would make each wait for a decoder's time slice to end; the kernel's does not.
+func addSpareThreads() {
+	const spare = 4
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spare)
+	}
 }
 
 // halfRefresh is how old the tree's view may be, and also the kernel's view of the tree.

@@ -31,7 +31,7 @@ type Pool struct {
 // NewPool returns a pool whose streams hold at most budget bytes ahead of their readers.
 func NewPool(budget int64) *Pool {
 	limit := budget / BlockSize
-	return &Pool{limit: limit, window: min(limit, int64(max(8, 2*runtime.GOMAXPROCS(0))))}
+	return &Pool{limit: limit, window: min(limit, int64(max(8, runtime.GOMAXPROCS(0))))}
 }
 
 // Stats are a pool's counters, in bytes.

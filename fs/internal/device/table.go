@@ -1,12 +1,6 @@
 package device
 
-import (
-	"fmt"
-	"os"
-	"strconv"
-
-	"github.com/moby/sys/mountinfo"
-)
+import "github.com/moby/sys/mountinfo"
 
 // Mount is a line of the kernel's table of mounts. The zero Mount is none.
 type Mount struct {
@@ -25,10 +19,4 @@ func At(folder string) (Mount, error) {
 	}
 	top := mounts[len(mounts)-1]
 	return Mount{Type: top.FSType, major: top.Major, minor: top.Minor}, nil
-}
-
-// SetReadAhead sets how far the kernel reads ahead in the mount's files. Only root may.
-func (m Mount) SetReadAhead(bytes int) error {
-	path := fmt.Sprintf("/sys/class/bdi/%d:%d/read_ahead_kb", m.major, m.minor)
-	return os.WriteFile(path, []byte(strconv.Itoa(bytes>>10)), 0)
 }
