@@ -30,6 +30,7 @@ func TestMergedRunFollowsItsSources(t *testing.T) {
 	s.must(os.Truncate(s.path(corrected), 2000))
 	s.age(corrected, longAgo)
 	s.wantError("r0002/"+detectorData, "EIO")
+	s.wantError("r0002/"+detectorKey+"trains/4294967302.npy", "EIO")
 
 	s.open(quiet, "raw", "proc")
 	s.want("r0002/"+detectorData, raw)

@@ -35,7 +35,8 @@ func (e Element) JSON(a array.Array) (encode.Content, error) {
 		return nil, err
 	}
 	if array.Len(a) == 0 {
-		return encode.Bytes([]byte("[]\n")), nil
+		text, err := encode.CompactJSON(emptyLists(a.Shape()))
+		return encode.Bytes(append(text, '\n')), err
 	}
 	if err := e.checkValueCount(a); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package h5
 
 import (
+	"slices"
 	"strings"
 
 	"runfs/hdf"
@@ -38,13 +39,27 @@ func valuesOf(t *hdf.Type, shape []int64, data []byte, parts [][]byte) any {
 		return valueOf(t, data, parts)
 	}
 	if array.Count(shape) == 0 {
-		return []any{} // the other axes are backed by no bytes, so they could be vast
+		return emptyLists(shape)
 	}
 	list, stride := make([]any, shape[0]), int(array.Count(shape[1:]))*t.Size
 	for i := range list {
 		list[i] = valuesOf(t, shape[1:], data[i*stride:], parts)
 	}
 	return list
+}
+
+// emptyLists is NumPy's tolist() of a shape with an axis of 0. The axes before that one
+// are backed by no bytes, so they could be vast; then it is one empty list.
+func emptyLists(shape []int64) []any {
+	const mostLists = 1 << 16
+	lists := []any{}
+	for axis, total := slices.Index(shape, 0)-1, int64(1); axis >= 0; axis-- {
+		if total *= min(shape[axis], mostLists+1); total > mostLists {
+			return []any{}
+		}
+		lists = slices.Repeat([]any{lists}, int(shape[axis]))
+	}
+	return lists
 }
 
 // maxInlineBytes bounds what is read whole, to be shown in a report.

@@ -58,6 +58,11 @@ func (k *KeyView) Data() (*Data, error) {
 
 // Train is the entries of a train that is in view.
 func (k *KeyView) Train(train uint64) (*Data, error) {
+	if k.Source.standsIn {
+		if err := k.View.Incomplete(k.Source.Lost); err != nil {
+			return nil, err
+		}
+	}
 	entries, err := k.View.entriesIn([]uint64{train}, k.Source, k.Group())
 	if err != nil {
 		return nil, err

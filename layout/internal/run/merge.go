@@ -34,7 +34,7 @@ func Merge(runs []*Run) *Run {
 // standIn marks a source that may have won only because an earlier run lost all of its files.
 func standIn(source *Source, earlier []Loss, runs []*Run) *Source {
 	for _, loss := range earlier {
-		if loss.Aggregator == "" || loss.Aggregator != source.Aggregator || source.Lost != nil {
+		if loss.Aggregator == "" || loss.Aggregator != source.Aggregator {
 			continue
 		}
 		survives := slices.ContainsFunc(runs, func(r *Run) bool {
@@ -44,7 +44,7 @@ func standIn(source *Source, earlier []Loss, runs []*Run) *Source {
 		})
 		if !survives {
 			marked := *source
-			marked.Lost = loss.Cause
+			marked.Lost, marked.standsIn = loss.Cause, true
 			return &marked
 		}
 	}

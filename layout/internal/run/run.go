@@ -65,6 +65,8 @@ type Source struct {
 	// Lost is why some of its data may be missing.
 	Lost error
 	Backend
+
+	standsIn bool // for a source of an earlier run, which may be what was lost
 }
 
 // Backend reads a source in one format. It keeps what it has read in the cache.
