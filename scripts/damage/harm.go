@@ -86,7 +86,7 @@ func markData(object *hdf.Object, seen map[int64]bool, mark func(off, size int64
 	if storage.Layout == hdf.Contiguous {
 		mark(storage.Offset, storage.Size, bareData)
 	}
-	checked := slices.Contains(storage.Filters, "gzip") || slices.Contains(storage.Filters, "fletcher32")
+	checked := slices.Contains(storage.Filters, "gzip (1)") || slices.Contains(storage.Filters, "fletcher32 (3)")
 	_ = dataset.Chunks(func(chunk hdf.Chunk) bool {
 		if mark(chunk.ByteOffset, chunk.Size, bareData); checked && chunk.FilterMask == 0 {
 			mark(chunk.ByteOffset, chunk.Size, checkedData)

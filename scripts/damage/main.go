@@ -32,7 +32,7 @@ var (
 
 const (
 	mostWorkers = 99
-	// enoughToTell is so many seeds that some must change what is read without an error.
+	// enoughToTell is so many seeds that they must do every kind of damage, and some must go undetected.
 	enoughToTell = 200
 )
 
@@ -150,7 +150,15 @@ func (t *tally) report() error {
 	if t.failures > 0 {
 		return fmt.Errorf("%d of %d seeds", t.failures, *count)
 	}
-	if changed == 0 && *count >= enoughToTell {
+	if *count < enoughToTell {
+		return nil
+	}
+	for _, kind := range guardNames {
+		if t.kinds[kind] == nil {
+			return fmt.Errorf("no seed damaged this: %s", kind)
+		}
+	}
+	if changed == 0 {
 		return errors.New("no change was seen even where no checksum guards the data, so the comparison is blind")
 	}
 	return nil

@@ -88,9 +88,13 @@ func (w *walk) visit(at string) (s *sight, same bool) {
 	return s, maps.Equal(s.facts, sound)
 }
 
-// isStump is true of a folder that stands for something that cannot be opened, and says so when
-// it is entered: a legacy source's link, or a dataset, whose listing is then short.
+// isStump is true of what stands for something that cannot be opened, and says so when it is
+// entered: an alias, a legacy source's link, or a dataset, whose listing is then short.
 func (w *walk) isStump(at string, s *sight, fact string) bool {
+	if fact == "target" {
+		_, err := w.damaged.Follow(at)
+		return err != nil && !errors.Is(err, layout.ErrNotFound)
+	}
 	if s.node.Kind() == layout.Folder && s.listing == nil && w.sound(at)["target"] != "" {
 		return true
 	}

@@ -13,8 +13,8 @@ import (
 const (
 	descriptorLimit = 256
 	allowanceMiB    = 100 // what the daemon may use beyond its cache
-	// mostNodes is the daemon's limit of 50,000, and room for those that it is getting rid of.
-	mostNodes = 55_000
+	// The daemon looks at its limit of 50,000 nodes once in 6,250 new ones, and more come while it prunes.
+	mostNodes = 50_000 + 6_250 + 2_000
 )
 
 // sample is the daemon's state at one time.
