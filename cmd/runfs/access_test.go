@@ -52,6 +52,23 @@ func TestAllowOtherFollowsTheSourcesPermissions(t *testing.T) {
 }
 
 // Some machines, containers above all, keep /dev/fuse for root. There a user must be told so.
+// Without udev, /dev/fuse is root's alone. A mount namespace of the test's own has it as distributions do.
+func TestOrdinaryUserMountsThroughFusermount(t *testing.T) {
+	mounttest.NeedRoot(t)
+	mounttest.NeedFUSE(t)
+	mounttest.NeedPrograms(t, "fusermount3", "unshare", "setpriv", "findmnt")
+	const script = `mount -t tmpfs -o mode=1777 none "$PWD"; cd "$PWD"
+		mknod -m 666 fuse c 10 229; mount --bind fuse /dev/fuse
+		exec setpriv --reuid 65534 --regid 65534 --clear-groups "$2" exec --mountpoint mnt "$0" -- \
+			sh -ec 'findmnt -no FSTYPE,OPTIONS "$RUNFS_ROOT" >&2; cat "$RUNFS_ROOT/$0"' "$1"`
+	result := mounttest.Run(t, mounttest.Shell(t, mounttest.TempDir(t), `unshare --mount sh -ec "$@"`, script, copyOf(t, demoRun), framesNPY, mounttest.Binary(t)))
+	wantText(t, result.Stderr, "fuse.runfs", "user_id=65534")
+	wantFrames(t, "the user", []byte(result.Stdout))
+	if result.Code != 0 {
+		t.Errorf("exit code %d: %s", result.Code, result.Stderr)
+	}
+}
+
 func TestOrdinaryUserMountsOrIsToldWhyNot(t *testing.T) {
 	mounttest.NeedPrograms(t, "fusermount3")
 	root, source := mounttest.Mountpoint(t), copyOf(t, demoRun)
