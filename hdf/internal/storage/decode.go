@@ -45,14 +45,16 @@ func (d *Dataset) decodeShared(t task, dst []byte) error {
 	decoded, err := cache.Load(d.Source.Cache, cache.Bulk, chunkKey{d.Source.ID, d.Addr, t.Chunk}, func() ([]byte, int64, error) {
 		packed := pool.Get(t.Size)
 		defer packed.Release()
-		decoded := make([]byte, d.Layout.ChunkBytes)
-		return decoded, d.Layout.ChunkBytes, d.Source.RetryChunk(func() error {
+		var decoded []byte
+		err := d.Source.RetryChunk(func() error {
 			if err := d.Source.ReadAt(packed.Bytes, t.Addr); err != nil {
 				return d.Source.At("chunk", t.Addr, err)
 			}
 			defer d.admit()()
+			decoded = make([]byte, d.Layout.ChunkBytes)
 			return d.decode(t.Chunk, packed.Bytes, decoded)
 		})
+		return decoded, d.Layout.ChunkBytes, err
 	})
 	if err == nil {
 		copyAll(t.moves, dst, decoded)
