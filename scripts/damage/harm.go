@@ -88,11 +88,22 @@ func markData(object *hdf.Object, seen map[int64]bool, mark func(off, size int64
 	}
 	checked := slices.Contains(storage.Filters, "gzip (1)") || slices.Contains(storage.Filters, "fletcher32 (3)")
 	_ = dataset.Chunks(func(chunk hdf.Chunk) bool {
-		if mark(chunk.ByteOffset, chunk.Size, bareData); checked && chunk.FilterMask == 0 {
+		if mark(chunk.ByteOffset, chunk.Size, bareData); checked && chunk.FilterMask == 0 && !isPlainEdge(dataset, chunk) {
 			mark(chunk.ByteOffset, chunk.Size, checkedData)
 		}
 		return true
 	})
+}
+
+// isPlainEdge is true of a chunk that overhangs its dataset and has the size of an unfiltered
+// one. A dataset may store those without its filters, and their masks do not say so.
+func isPlainEdge(dataset *hdf.Dataset, chunk hdf.Chunk) bool {
+	storage := dataset.Storage()
+	size, overhangs := int64(storage.ElementSize), false
+	for axis, extent := range storage.ChunkShape {
+		size, overhangs = size*extent, overhangs || chunk.Offset[axis]+extent > dataset.Shape()[axis]
+	}
+	return overhangs && chunk.Size == size
 }
 
 // harm is one way to damage a file.
