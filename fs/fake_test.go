@@ -201,6 +201,7 @@ func (f *fakeItem) ModTime() time.Time              { return time.Unix(1_700_000
 func (f *fakeItem) Target() string                  { return f.target }
 func (f *fakeItem) Version() uint64                 { return f.version }
 func (f *fakeItem) Volatile() bool                  { return f.text != nil }
+func (f *fakeItem) Permit(layout.User) error        { return nil }
 func (f *fakeItem) Xattrs() ([]layout.Xattr, error) { return f.xattrs, nil }
 
 func (f *fakeItem) List() (layout.Listing, error) {

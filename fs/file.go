@@ -2,6 +2,7 @@ package fs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"syscall"
 
@@ -21,6 +22,14 @@ type openFile struct {
 	stream *readahead.Stream
 }
 
+// permit refuses a guest who could not read the sources of the version that was opened.
+func (file *openFile) permit() error {
+	if file.guest == nil {
+		return nil
+	}
+	return file.item.Permit(*file.guest)
+}
+
 func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	if in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY || in.Flags&syscall.O_TRUNC != 0 {
 		return fuse.EROFS
@@ -30,6 +39,9 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 	if file.item == nil || f.opts.AllowOther {
 		var err error
 		file.item, file.guest, err = ask(f, newRequest(cancel, &in.InHeader), n.path, func() (item, error) { return f.current(n) })
+		if err == nil && file.guest != nil {
+			_, err = await(f, newRequest(cancel, &in.InHeader), func() (struct{}, error) { return struct{}{}, file.permit() })
+		}
 		if err != nil {
 			return f.fail(n.path, err)
 		}
@@ -81,7 +93,9 @@ func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) e
 		if err := f.permit(file.node.path, file.guest); err != nil {
 			return struct{}{}, err
 		}
-		return struct{}{}, read.Wait()
+		err := read.Wait()
+		// The read may have followed a link that led nowhere before.
+		return struct{}{}, cmp.Or(file.permit(), err)
 	})
 	switch {
 	case errors.Is(err, errInterrupted):

@@ -28,6 +28,7 @@ type item interface {
 	Next(off int64, hole bool) (int64, error)
 	Xattrs() ([]layout.Xattr, error)
 	List() (layout.Listing, error)
+	Permit(user layout.User) error
 }
 
 type layoutTree struct{ *layout.Tree }

@@ -192,3 +192,13 @@ func (t *Tree) Permit(path string, user User) (err error) {
 	})
 	return snapshot.Permit(who, usesAliases)
 }
+
+// Permit returns ErrDenied unless the user could read the files that this very node is made
+// of. It adds to Tree.Permit, which judges what is at a path now, and that may be newer.
+func (n *Node) Permit(user User) (err error) {
+	defer parallel.Recover(&err)
+	if n.snapshot == nil || n.tree.embedded {
+		return nil
+	}
+	return n.snapshot.Permit(access.User(user), false)
+}

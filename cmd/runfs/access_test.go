@@ -51,6 +51,17 @@ func TestAllowOtherFollowsTheSourcesPermissions(t *testing.T) {
 	mounttest.Eventually(t, "the guest is shut out", func() bool { return catAsGuest(t, d.Path("public", framesNPY)).Code != 0 })
 }
 
+func TestPublicFileDoesNotVouchForThePrivateOneWhoseNameItTook(t *testing.T) {
+	mounttest.NeedRoot(t)
+	const image = "latest.h5/entry/image/data.npy"
+	source := copyOf(t, mounttest.Path("testdata/plain"))
+	mounttest.Output(t, mounttest.Shell(t, source, `chmod 600 tree.h5; ln -s tree.h5 latest.h5`))
+	d := mounttest.Mount(t, "--allow-other", "--refresh=1h", source)
+	readFile(t, d.Path(image))
+	mounttest.Output(t, mounttest.Shell(t, source, `ln -sf types.h5 latest.h5`))
+	wantRefused(t, catAsGuest(t, d.Path(image)))
+}
+
 // Some machines, containers above all, keep /dev/fuse for root. There a user must be told so.
 // Without udev, /dev/fuse is root's alone. A mount namespace of the test's own has it as distributions do.
 func TestOrdinaryUserMountsThroughFusermount(t *testing.T) {

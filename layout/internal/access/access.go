@@ -53,6 +53,19 @@ func CanRead(user User, path string) error {
 	return user.denial(path, err)
 }
 
+// CanReadOpened is CanRead for a file that was opened at path, which must still lead to it.
+// Otherwise a name that has since been given to a public file would vouch for a private one.
+func CanReadOpened(user User, path string, device, inode uint64) error {
+	end, err := user.walk(path)
+	if err == nil && (end.device != device || end.inode != inode) {
+		err = errors.New("it is no longer the file that was opened")
+	}
+	if err == nil {
+		err = user.may(read, end)
+	}
+	return user.denial(path, err)
+}
+
 // CanReach is like CanRead, but asks only for search permission, up to and including
 // the folder at path.
 func CanReach(user User, path string) error {
@@ -76,6 +89,7 @@ func (u User) inGroup(gid uint32) bool { return slices.Contains(u.Groups, gid) }
 type node struct {
 	path           string
 	mode, uid, gid uint32
+	device, inode  uint64
 }
 
 func (n node) is(kind uint32) bool { return n.mode&unix.S_IFMT == kind }
@@ -85,7 +99,7 @@ func lookUp(path string) (node, error) {
 	if err := uninterrupted(func() error { return unix.Lstat(path, &st) }); err != nil {
 		return node{}, fmt.Errorf("cannot examine %s: %w", path, err)
 	}
-	return node{path, st.Mode, st.Uid, st.Gid}, nil
+	return node{path, st.Mode, st.Uid, st.Gid, st.Dev, st.Ino}, nil
 }
 
 // walk resolves path one name at a time, as the kernel would for u.

@@ -10,6 +10,7 @@ import (
 
 	"runfs/layout/internal/access"
 	"runfs/layout/internal/fault"
+	"runfs/layout/internal/h5"
 	"runfs/layout/internal/store"
 )
 
@@ -49,6 +50,17 @@ func mayUse(user access.User, location store.Location, rule func(access.User, st
 	return rule(user, local)
 }
 
+// mayRead judges the very file that was opened, not whatever has its name now.
+func mayRead(user access.User, use h5.Use) error {
+	device, inode, ok := store.Inode(use.File)
+	if !ok {
+		return mayUse(user, use.Location, access.CanRead)
+	}
+	return mayUse(user, use.Location, func(user access.User, path string) error {
+		return access.CanReadOpened(user, path, device, inode)
+	})
+}
+
 // PermitPassage refuses a user who could not get through the place's folders.
 func (p Place) PermitPassage(user access.User) error {
 	for _, m := range p.members {
@@ -81,7 +93,11 @@ func (s *Snapshot) Permit(user access.User, withAliases bool) error {
 	slots := slices.Concat(s.slots...)
 	err := s.verdicts.check(who, lifetime, func() error {
 		for _, opened := range slots {
-			if err := mayUse(user, opened.location, access.CanRead); err != nil && !errors.Is(opened.err, fs.ErrNotExist) {
+			use := h5.Use{Location: opened.location}
+			if opened.file != nil {
+				use = opened.file.Own()
+			}
+			if err := mayRead(user, use); err != nil && !errors.Is(opened.err, fs.ErrNotExist) {
 				return err
 			}
 		}
@@ -90,17 +106,18 @@ func (s *Snapshot) Permit(user access.User, withAliases bool) error {
 	if err != nil {
 		return err
 	}
-	var others []store.Location
+	var others []h5.Use
 	for _, opened := range slots {
 		if opened.file != nil {
 			others = append(others, opened.file.Linked()...)
 		}
 	}
 	for i := 0; withAliases && i < len(s.aliases); i++ {
-		others = append(others, s.aliases[i].location)
+		others = append(others, h5.Use{Location: s.aliases[i].location})
 	}
-	for _, location := range others {
-		err := s.verdicts.check(who+location.String(), lifetime, func() error { return mayUse(user, location, access.CanRead) })
+	for _, use := range others {
+		device, inode, _ := store.Inode(use.File)
+		err := s.verdicts.check(fmt.Sprint(who, device, inode, use.Location), lifetime, func() error { return mayRead(user, use) })
 		if err != nil {
 			return err
 		}

@@ -169,15 +169,26 @@ func (k *family) followed() map[reference]*target {
 	return maps.Clone(k.references)
 }
 
+// Use is a location, and the file that was opened there, if any.
+type Use struct {
+	Location store.Location
+	File     store.File
+}
+
+// Own is the use of f itself.
+func (f *File) Own() Use { return Use{f.Location, f.reader} }
+
 // Linked lists the files that f has led to so far.
-func (f *File) Linked() []store.Location {
-	var locations []store.Location
+func (f *File) Linked() []Use {
+	var uses []Use
 	for _, t := range f.family.followed() {
-		if t.location != nil {
-			locations = append(locations, t.location)
+		if t.file != nil {
+			uses = append(uses, Use{t.location, t.file.reader})
+		} else if t.location != nil {
+			uses = append(uses, Use{t.location, t.raw})
 		}
 	}
-	return locations
+	return uses
 }
 
 // ChangedLinks returns the present versions of the files that f has led to and that have

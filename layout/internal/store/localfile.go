@@ -69,6 +69,15 @@ func (l local) pin() (*localFile, error) {
 	return &localFile{key: key, info: infoOf(&st), opened: stateOf(&st), named: st.Nlink > 0, born: d.born}, nil
 }
 
+// Inode says which local file was opened. It is false for any other kind, and for nil.
+func Inode(file File) (device, number uint64, ok bool) {
+	f, ok := file.(*localFile)
+	if !ok {
+		return 0, 0, false
+	}
+	return f.key.inode.device, f.key.inode.number, true
+}
+
 func (f *localFile) Info() Info        { return f.info }
 func (f *localFile) SetPageSize(int64) {}
 
