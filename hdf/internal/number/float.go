@@ -64,7 +64,7 @@ func (t Float) magnitude(w *word) float64 {
 	case special && w.all(t.MantissaAt, fractionBits, 0):
 		return math.Inf(1)
 	case special:
-		return math.NaN()
+		return math.Float64frombits(0x7ff8 << 48) // the bits of NumPy's NaN, which are not those of math.NaN
 	case t.VAX && exponent == 0:
 		return 0
 	}
