@@ -80,6 +80,10 @@ func (t *fakeTree) resolve(path string) (item, error) {
 		return &fakeItem{kind: layout.File, size: 10}, nil
 	case "errors":
 		return nil, fmt.Errorf("made up: %w", errnos[must(strconv.Atoi(name))].kind)
+	case "linking": // a read leads it to a private file
+		it := &fakeItem{kind: layout.File, size: 10}
+		it.before = func(_, _ int64) error { it.private.Store(true); return nil }
+		return it, nil
 	case "stalled":
 		return &fakeItem{kind: layout.File, size: bigSize, before: func(_, _ int64) error { t.stall(); return nil }}, nil
 	}
@@ -93,7 +97,7 @@ func (t *fakeTree) folder(path string) *fakeItem {
 	switch version := t.control("version"); path {
 	case "":
 		return &fakeItem{listing: names{"big", "secret"}}
-	case ".runfs", "errors", "stalled":
+	case "linking", ".runfs", "errors", "stalled":
 		return &fakeItem{listing: names{}}
 	case "secret":
 		return &fakeItem{listing: names{"file"}, xattrs: []layout.Xattr{{Name: "user.units", Value: "J"}}}
@@ -193,6 +197,7 @@ type fakeItem struct {
 	xattrs  []layout.Xattr
 	listing layout.Listing
 	before  func(off, end int64) error
+	private atomic.Bool
 }
 
 func (f *fakeItem) Kind() layout.Kind               { return f.kind }
@@ -201,8 +206,14 @@ func (f *fakeItem) ModTime() time.Time              { return time.Unix(1_700_000
 func (f *fakeItem) Target() string                  { return f.target }
 func (f *fakeItem) Version() uint64                 { return f.version }
 func (f *fakeItem) Volatile() bool                  { return f.text != nil }
-func (f *fakeItem) Permit(layout.User) error        { return nil }
 func (f *fakeItem) Xattrs() ([]layout.Xattr, error) { return f.xattrs, nil }
+
+func (f *fakeItem) Permit(layout.User) error {
+	if f.private.Load() {
+		return layout.ErrDenied
+	}
+	return nil
+}
 
 func (f *fakeItem) List() (layout.Listing, error) {
 	if f.listing == nil {

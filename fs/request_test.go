@@ -160,6 +160,13 @@ func TestNoCacheGivesAGuestWhatPermitRefuses(t *testing.T) {
 	wantDenied(t, mounttest.As(mounttest.Shell(t, m.Root, "head -c 10 big"), mounttest.Nobody))
 }
 
+func TestGuestIsRefusedWhatTheReadItselfLeadsTo(t *testing.T) {
+	mounttest.NeedRoot(t)
+	m := mountFake(t, Options{AllowOther: true})
+	mounttest.Output(t, mounttest.As(mounttest.Shell(t, m.Root, ": < linking/file"), mounttest.Nobody))
+	wantDenied(t, mounttest.As(mounttest.Shell(t, m.Root, "cat linking/file"), mounttest.Nobody))
+}
+
 func TestRefusedGuestDoesNotUnseatTheOwner(t *testing.T) {
 	mounttest.NeedRoot(t)
 	m := mountFake(t, Options{AllowOther: true})
