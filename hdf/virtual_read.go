@@ -162,7 +162,7 @@ func (r *virtualRead) open(m *mapping) (*openSource, error) {
 		ends = leadingRows(d.extent, m.target.Len())
 		s.from = slab.All(ends)
 	}
-	if s.from.Len() != m.target.Len() {
+	if s.from.Len() != m.target.Len() || m.from == nil && !rowsLineUp(d.extent, m.target) {
 		return nil, format.Damaged("with an extent of %v, it does not match the %d elements that it is mapped to", d.Shape(), m.target.Len())
 	}
 	// A source that lacks rows, as when a writer stopped early, still has the others.
@@ -191,6 +191,24 @@ func leadingRows(extent []int64, elements int64) []int64 {
 		shape[0] = elements / rowLen
 	}
 	return shape
+}
+
+// rowsLineUp reports whether all of a source fills a target or, if not, has rows of the target's shape.
+// Pairing the elements of a source that is wider or narrower than was mapped would shear its rows.
+func rowsLineUp(extent []int64, target slab.Selection) bool {
+	if saturate.Product(extent) == target.Len() {
+		return true
+	}
+	var shape []int64
+	if p, ok := target.(slab.Product); ok {
+		shape = withoutOnes(p.Shape())
+	}
+	row := withoutOnes(extent[1:])
+	return len(row) <= len(shape) && slices.Equal(row, shape[len(shape)-len(row):])
+}
+
+func withoutOnes(shape []int64) []int64 {
+	return slices.DeleteFunc(slices.Clone(shape), func(n int64) bool { return n == 1 })
 }
 
 func errBeyondSource(d *Dataset) error {

@@ -21,6 +21,9 @@ func TestLostSourceSpoilsOnlyItsPart(t *testing.T) {
 		{"short source", "beyond its extent", 17, 18},
 		{"shrunk source", "beyond its extent", 17, 18},
 		{"growing", "absent.h5", 5, 6},
+		// h5py fails to read these whole, and shears the rows of a part.
+		{"wider source", "does not match", 11, 12},
+		{"narrower source", "does not match", 47, 48},
 	} {
 		d := dataset(t, root, c.path)
 		wantInts(t, d, nil, c.good, int32(c.good))
