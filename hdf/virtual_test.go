@@ -61,6 +61,13 @@ func TestVirtualCyclesEnd(t *testing.T) {
 	wantError(t, errorOf(dataset(t, root, "level 12").ReadValues(nil, 0, 1)), hdf.ErrUnsupported, "overlap too often")
 }
 
+// Each numbered source gets a copy of the name, so a long one would multiply.
+func TestSourceNamesAreBounded(t *testing.T) {
+	root := openFixture(t, "virtual_faults.hdf5")
+	wantInts(t, dataset(t, root, "name of 4096"), nil, 0, 5)
+	wantError(t, errorOf(must(root.Open("name of 4097"))(t).Dataset()), hdf.ErrUnsupported, "limit of 4096")
+}
+
 func TestSources(t *testing.T) {
 	root := openFixture(t, "virtual_latest.h5")
 	grid := func(file string) hdf.Source { return hdf.Source{File: file, Path: "grid"} }

@@ -122,7 +122,6 @@ func parsePipeline(c *cursor) []filter.Filter {
 }
 
 func (s *Source) parseExternalFiles(c *cursor, cost *int64) []Segment {
-	const longestName = 1 << 12
 	c.version("a list of external files", 1, 1)
 	c.skip(5)
 	count, heapAddr := c.u16(), c.address()

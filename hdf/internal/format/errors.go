@@ -31,6 +31,7 @@ var (
 const (
 	MaxRank      = 32
 	maxTypeDepth = 32
+	longestName  = 4096 // of a raw file, or of a virtual source's file or dataset
 	// MaxBytes bounds one piece of metadata, one element, and the links of one group.
 	MaxBytes = 1 << 30
 )

@@ -84,6 +84,9 @@ func (m *Mapping) parseNames(c *cursor, version int, earlier []Mapping) {
 	} else {
 		m.Path = c.text(1)
 	}
+	if n := max(len(m.File), len(m.Path)); n > longestName { // many sources may each get a copy
+		c.fail(Unsupported("a source's name of %d bytes, over the limit of %d", n, longestName))
+	}
 }
 
 func parseSelection(c *cursor) Selection {
