@@ -3,6 +3,7 @@ package main
 import (
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -69,4 +70,15 @@ func limitMemory(cacheSize int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(cacheSize + heapAllowance)
 	}
+	if os.Getenv("GOGC") == "" {
+		postponeFirstCollection()
+	}
+}
+
+// postponeFirstCollection waits for 32 MiB of heap, not 4. Nearly all that opening
+// a run allocates is kept, so the first collections took a fifth of its time for nothing.
+func postponeFirstCollection() {
+	const usual, atFirst = 100, 800
+	debug.SetGCPercent(atFirst)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -1,6 +1,7 @@
 package readahead
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"sync"
@@ -14,6 +15,9 @@ const (
 
 	// The kernel's requests overtake each other, by up to about this many.
 	reordering = 4
+
+	// A stream that has not had to wait for this many blocks goes one block less far ahead.
+	calmBlocks = 4
 
 	idleAfter = 2 * time.Second
 )
@@ -29,6 +33,8 @@ type Stream struct {
 	run      int64    // bytes read in a row, up to next
 	blocks   []*block // ascending
 	frontier int64    // the end of the last block fetched in this run
+	depth    int64    // how many blocks ahead are enough; 0 until that is known
+	calm     int      // blocks in a row that were ready when first asked for
 	idle     *time.Timer
 }
 
@@ -82,10 +88,27 @@ func (s *Stream) claim(off, end int64) []*block {
 		return nil
 	}
 	for _, b := range found {
+		if b.unread == b.end-b.off {
+			s.adapt(b)
+		}
 		b.refs.Add(1)
 		b.unread -= min(end, b.end) - max(off, b.off)
 	}
 	return found
+}
+
+// adapt stays no further ahead than keeps the reader from waiting. Blocks that lie
+// around drop out of the processor's cache, which doubles the cost of copying them.
+func (s *Stream) adapt(first *block) {
+	depth := cmp.Or(s.depth, s.pool.window)
+	select {
+	case <-first.done:
+		if s.calm++; s.calm == calmBlocks {
+			s.depth, s.calm = max(1, depth-1), 0
+		}
+	default:
+		s.depth, s.calm = min(2*depth, s.pool.window), 0
+	}
 }
 
 func (s *Stream) restart(off int64) {
@@ -113,7 +136,7 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 // than was used if it stops.
 func (s *Stream) fetchAhead() {
 	s.frontier = max(s.frontier, s.next)
-	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share()) {
+	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share(), cmp.Or(s.depth, s.pool.window)*BlockSize) {
 		end := s.frontier + min(BlockSize-s.frontier%BlockSize, s.size-s.frontier)
 		b := s.pool.fetch(s.file, s.frontier, end)
 		if b == nil {

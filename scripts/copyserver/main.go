@@ -19,7 +19,6 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
-	"golang.org/x/sys/unix"
 )
 
 const request = 1 << 20
@@ -48,15 +47,6 @@ func (c *copied) Read(_ context.Context, _ fs.FileHandle, dest []byte, off int64
 	return fuse.ReadResultData(dest[:n]), 0
 }
 
-// raiseReadAhead gives this mount the kernel read-ahead that runfs gives its own, as root.
-func raiseReadAhead(mountpoint string) {
-	var st unix.Stat_t
-	if unix.Stat(mountpoint, &st) == nil {
-		setting := fmt.Sprintf("/sys/class/bdi/%d:%d/read_ahead_kb", unix.Major(st.Dev), unix.Minor(st.Dev))
-		_ = os.WriteFile(setting, fmt.Append(nil, request>>10), 0)
-	}
-}
-
 func serve(path, mountpoint string, direct bool) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -81,7 +71,6 @@ func serve(path, mountpoint string, direct bool) error {
 	if err != nil {
 		return err
 	}
-	raiseReadAhead(mountpoint)
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM)
 	fmt.Println("Mounted at", mountpoint)

@@ -125,6 +125,9 @@ func (f *File) readTrains() error {
 		if err != nil {
 			return err
 		}
+		if f.trains == nil {
+			f.trains = ids[:0] // filtered in place
+		}
 		for i, id := range ids {
 			if id != 0 {
 				f.trains, lastUsed = append(f.trains, id), first+int64(i)+1

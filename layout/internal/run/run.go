@@ -206,8 +206,9 @@ func Union(lists ...[]uint64) []uint64 {
 		batch := lists[:min(len(lists), 64)]
 		lists = lists[len(batch):]
 		var added []uint64
-		for _, list := range batch {
-			if !containsStretch(union, list) {
+		for i, list := range batch {
+			isRepeat := slices.ContainsFunc(batch[:i], func(earlier []uint64) bool { return slices.Equal(earlier, list) })
+			if !isRepeat && !containsStretch(union, list) {
 				added = append(added, list...)
 			}
 		}
