@@ -72,6 +72,10 @@ func (s *Store) Locate(source string) (Location, error) {
 	if isURL(source) {
 		return s.locateRemote(source)
 	}
+	// Taken for a path, it would be shown with its password and query.
+	if scheme, _, cut := strings.Cut(strings.ToLower(source), ":/"); cut && slices.Contains([]string{"http", "https", "s3"}, scheme) {
+		return nil, fmt.Errorf("a URL starts with %s://, with two slashes", scheme)
+	}
 	path, err := absolute(source)
 	if err != nil {
 		return nil, err
