@@ -18,7 +18,7 @@ const (
 
 	// heapAllowance is what the Go runtime may hold beyond the cache. The rest of the
 	// 100 MiB that a mount may add is its code, and what the collector overshoots by.
-	heapAllowance = 64 << 20
+	heapAllowance = 48 << 20
 )
 
 // treeFlags are the flags of every command that reads a SOURCE.
@@ -55,7 +55,7 @@ func (f *treeFlags) options() layout.Options {
 		log = slog.New(slog.DiscardHandler)
 	}
 	return layout.Options{
-		CacheSize:     int64(f.cacheSize),
+		CacheSize:     keptOf(int64(f.cacheSize)),
 		Refresh:       f.refresh,
 		Aliases:       f.aliases,
 		AllowPaths:    f.allowPaths,
@@ -64,6 +64,10 @@ func (f *treeFlags) options() layout.Options {
 		Log:           log,
 	}
 }
+
+// keptOf leaves a quarter of --cache-size for what the cache has dropped and the collector
+// has not yet freed. With less room it runs without pause, and still falls behind.
+func keptOf(cacheSize int64) int64 { return cacheSize - cacheSize/4 }
 
 // limitMemory keeps the heap near the cache's size; left alone, it would grow to twice that.
 func limitMemory(cacheSize int64) {

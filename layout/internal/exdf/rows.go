@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"sync"
 
 	"runfs/cache"
 	"runfs/hdf"
@@ -75,6 +76,9 @@ type spansKey struct {
 	indexPath string
 }
 
+// spanScratch spares the garbage of growing a list for each index of each file.
+var spanScratch = sync.Pool{New: func() any { return new([]run.Span) }}
+
 // spans outlive a snapshot of the run, so that a new file costs no other file's index.
 func (f *File) spans(indexPath string) ([]run.Span, error) {
 	if len(f.trains) == 0 {
@@ -82,7 +86,9 @@ func (f *File) spans(indexPath string) ([]run.Span, error) {
 	}
 	return cache.Load(f.Cache(), cache.Metadata, spansKey{f.ID, indexPath}, func() ([]run.Span, int64, error) {
 		r, err := f.readRows(indexPath)
-		var spans []run.Span
+		scratch := spanScratch.Get().(*[]run.Span)
+		defer spanScratch.Put(scratch)
+		spans := (*scratch)[:0]
 		for i, count := range r.count {
 			span := run.Span{Train: f.trains[i], Trains: 1, Count: int64(count), Suspect: f.isSuspect(i)}
 			if count > 0 {
@@ -90,6 +96,7 @@ func (f *File) spans(indexPath string) ([]run.Span, error) {
 			}
 			spans = run.AppendSpan(spans, span)
 		}
+		*scratch, spans = spans, append([]run.Span(nil), spans...)
 		return spans, int64(40*cap(spans) + len(indexPath)), err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"runfs/cache"
 	"runfs/hdf"
@@ -99,6 +100,8 @@ func (d *Dataset) Rows() int64 {
 	return d.HDF.Shape()[0]
 }
 
+var integerScratch = sync.Pool{New: func() any { return new([]byte) }}
+
 // Integers reads count rows of a vector of integers. A negative one is an error.
 func (d *Dataset) Integers(first, count int64) ([]uint64, error) {
 	kind := d.Element.DType.Kind
@@ -108,7 +111,10 @@ func (d *Dataset) Integers(first, count int64) ([]uint64, error) {
 	if first+count > d.Rows() {
 		return nil, d.File.Damaged("%s has %d rows, but %d are needed", d.Path(), d.Rows(), first+count)
 	}
-	data := make([]byte, 8*count)
+	scratch := integerScratch.Get().(*[]byte)
+	defer integerScratch.Put(scratch)
+	*scratch = slices.Grow((*scratch)[:0], int(8*count))
+	data := (*scratch)[:8*count]
 	if err := array.Convert(d.Select(array.Whole(d.Shape)), array.Uint64).Read(first, data); err != nil {
 		if errors.Is(err, fault.ErrRange) {
 			err = d.File.Damaged("%s has a negative value", d.Path())

@@ -200,6 +200,27 @@ func (v *View) entriesIn(trains []uint64, source *Source, group string) (*Entrie
 	return entries, nil
 }
 
+// Tally is the size of an index group in a view.
+type Tally struct {
+	Trains, Entries int64 // Trains counts those with entries
+	Lost            bool
+}
+
+// Tally is for reports on every source, where building Entries would flood the cache.
+func (v *View) Tally(source *Source, group string) (Tally, error) {
+	index, err := source.Index(group)
+	if err != nil {
+		return Tally{}, err
+	}
+	tally, k := Tally{Lost: cmp.Or(source.Lost, index.Lost) != nil}, newPicker(v.steps, source)
+	err = eachOverlap(index.around(v.Trains), v.Trains, v.validOnly, k, func(_, lo, hi int, picks int32) {
+		if count := k.found[picks].count; count > 0 {
+			tally.Trains, tally.Entries = tally.Trains+int64(hi-lo), tally.Entries+count*int64(hi-lo)
+		}
+	})
+	return tally, err
+}
+
 // Incomplete refuses what would be shorter than it should be, unless @partial asks for that.
 func (v *View) Incomplete(lost error) error {
 	if cause := cmp.Or(lost, v.doubt); cause != nil && !v.partial {

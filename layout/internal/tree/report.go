@@ -160,13 +160,12 @@ func (f runFolder) sourceLines() (map[string][]string, error) {
 // completeness goes by the index group with the most entries, such as a detector's frames.
 func (f runFolder) completeness(source *run.Source) string {
 	groups, err := source.Groups()
-	fullest, lost := &run.Entries{}, false
+	fullest, lost := run.Tally{}, false
 	for i := 0; i < len(groups) && err == nil; i++ {
-		var entries *run.Entries
-		if entries, err = f.view.Entries(source, groups[i]); err == nil {
-			if lost = lost || entries.Lost != nil; entries.Count > fullest.Count {
-				fullest = entries
-			}
+		var tally run.Tally
+		tally, err = f.view.Tally(source, groups[i])
+		if lost = lost || tally.Lost; tally.Entries > fullest.Entries {
+			fullest = tally
 		}
 	}
 	if err != nil {
@@ -175,8 +174,8 @@ func (f runFolder) completeness(source *run.Source) string {
 	total := int64(len(f.view.Trains))
 	// Rounded down, so that 100% means every train.
 	text := fmt.Sprintf("%3d%%  %d of %d trains", 100*fullest.Trains/max(total, 1), fullest.Trains, total)
-	if !fullest.AtMostOne() {
-		text += fmt.Sprintf(", %d entries", fullest.Count)
+	if fullest.Entries > fullest.Trains {
+		text += fmt.Sprintf(", %d entries", fullest.Entries)
 	}
 	if lost {
 		text += ", some data lost"
