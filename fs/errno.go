@@ -42,8 +42,7 @@ func (f *fileSystem) fail(path string, err error) fuse.Status {
 	case errors.Is(err, errOutdated):
 		return fuse.Status(syscall.ESTALE)
 	case errors.Is(err, errInterrupted):
-		f.interrupts.Add(1)
-		return fuse.EINTR
+		return fuse.EINTR // the kernel has had this answer, and drops the second
 	}
 	f.tree.Report(path, err)
 	if !errors.Is(err, layout.ErrNotFound) {

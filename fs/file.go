@@ -3,7 +3,6 @@ package fs
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -85,11 +84,9 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fu
 	return reply{read}, fuse.OK
 }
 
-// finish waits for a read. If it fails, the read is released once nothing writes to its buffer.
+// finish waits for a read, and releases it if it fails.
 func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) error {
-	idle := make(chan struct{})
 	_, err := await(f, req, func() (struct{}, error) {
-		defer close(idle)
 		if err := f.permit(file.node.path, file.guest); err != nil {
 			return struct{}{}, err
 		}
@@ -97,13 +94,7 @@ func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) e
 		// The read may have followed a link that led nowhere before.
 		return struct{}{}, cmp.Or(file.permit(), err)
 	})
-	switch {
-	case errors.Is(err, errInterrupted):
-		go func() {
-			<-idle
-			read.Release()
-		}()
-	case err != nil:
+	if err != nil {
 		read.Release()
 	}
 	return err

@@ -22,12 +22,13 @@ type fileSystem struct {
 	device int // the descriptor of /dev/fuse
 	owner  fuse.Owner
 
-	nodes   *nodeTable
-	files   handles[*openFile]
-	folders handles[*openFolder]
-	ahead   *readahead.Pool
+	watchdog watchdog
+	nodes    *nodeTable
+	files    handles[*openFile]
+	folders  handles[*openFolder]
+	ahead    *readahead.Pool
 
-	lookups, reads, bytesRead, failures, interrupts, slow atomic.Int64
+	lookups, reads, bytesRead, failures atomic.Int64
 }
 
 func newFileSystem(t tree, opts Options, device int) *fileSystem {
@@ -54,8 +55,8 @@ func (f *fileSystem) counters() map[string]int64 {
 		"reads":                    f.reads.Load(),
 		"bytes_read":               f.bytesRead.Load(),
 		"failed_requests":          f.failures.Load(),
-		"interrupted_requests":     f.interrupts.Load(),
-		"slow_requests_now":        f.slow.Load(),
+		"interrupted_requests":     f.watchdog.interrupted.Load(),
+		"slow_requests_now":        f.watchdog.slow(),
 		"read_ahead_bytes_now":     ahead.Held,
 		"read_ahead_bytes_fetched": ahead.Fetched,
 		"read_ahead_bytes_used":    ahead.Served,

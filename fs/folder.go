@@ -15,7 +15,7 @@ type openFolder struct {
 	node  *node
 	guest *layout.User
 
-	mu      sync.Mutex // the kernel already sends a handle's requests one at a time
+	mu      sync.Mutex // not held during work, which the retry of an interrupted request may overlap
 	listing layout.Listing
 	started bool
 }
@@ -45,9 +45,9 @@ func (f *fileSystem) list(n *node) (layout.Listing, error) {
 func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	folder := f.folders.get(in.Fh)
 	folder.mu.Lock()
-	defer folder.mu.Unlock()
-	if rewound := folder.started && in.Offset == 0; rewound || folder.guest != nil {
-		listing := folder.listing
+	listing, rewound := folder.listing, folder.started && in.Offset == 0
+	folder.mu.Unlock()
+	if rewound || folder.guest != nil {
 		renewed, err := await(f, newRequest(cancel, &in.InHeader), func() (_ layout.Listing, err error) {
 			if rewound {
 				listing, err = f.list(folder.node)
@@ -60,10 +60,12 @@ func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.
 		if err != nil {
 			return f.fail(folder.node.path, err)
 		}
-		folder.listing = renewed
+		listing = renewed
 	}
-	folder.started = true
-	f.fill(out, folder.node.path, folder.listing, in.Offset)
+	folder.mu.Lock()
+	folder.listing, folder.started = listing, true
+	folder.mu.Unlock()
+	f.fill(out, folder.node.path, listing, in.Offset)
 	return fuse.OK
 }
 

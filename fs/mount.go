@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -90,9 +91,15 @@ func (s *Server) start(f *fileSystem) (err error) {
 	if err != nil {
 		return err
 	}
+	// Serve waits for every handler, so with one that is stalled only the watchdog sees the end.
+	end := sync.OnceFunc(func() { close(s.done) })
+	if err := f.watchdog.start(f.device, end); err != nil {
+		return err
+	}
 	go f.tidy(server, s.done)
 	go func() {
-		defer close(s.done)
+		defer end()
+		defer f.watchdog.stop()
 		server.Serve()
 	}()
 	return nil

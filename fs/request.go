@@ -2,85 +2,44 @@ package fs
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"runfs/fs/internal/caller"
-	"runfs/fs/internal/device"
 	"runfs/layout"
 )
 
-const (
-	// patience is how long work goes on whatever signals its caller gets.
-	patience = 500 * time.Millisecond
-	// After that, the caller is looked at this often.
-	watchInterval = 100 * time.Millisecond
-)
-
-// request is who asks. It is a copy, as work may outlive go-fuse's buffers.
+// request is who asks.
 type request struct {
 	fuse.Caller
+	unique uint64 // the kernel's number for it
 	cancel <-chan struct{}
 	// reading is the inode number of the file, if the request is a read.
 	reading uint64
 }
 
 func newRequest(cancel <-chan struct{}, header *fuse.InHeader) request {
-	return request{Caller: header.Caller, cancel: cancel}
+	return request{Caller: header.Caller, unique: header.Unique, cancel: cancel}
 }
 
-// await returns what work returns, or errInterrupted if it takes long and the caller
-// wants out. The work then goes on, so that a retry finds its result in the tree's
-// cache. It must not touch go-fuse's buffers, which are reused after the reply.
-func await[T any](f *fileSystem, req request, work func() (T, error)) (T, error) {
+// await returns what work returns, or errInterrupted if the watchdog has let the caller go
+// meanwhile. The work runs to its end either way, so that a retry finds its result in the
+// tree's cache.
+func await[T any](f *fileSystem, req request, work func() (T, error)) (value T, err error) {
 	var none T
 	if caller.Thread(req.Pid).IsOurs() {
 		return none, errOwnMount
 	}
-	var result struct {
-		value T
-		err   error
-	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer func() {
-			if cause := recover(); cause != nil {
-				result.err = panicError(f.opts.Log, cause)
-			}
-		}()
-		result.value, result.err = work()
-	}()
-	if !f.waitFor(done, req) {
-		return none, errInterrupted
-	}
-	return result.value, result.err
-}
-
-func (f *fileSystem) waitFor(done <-chan struct{}, req request) bool {
-	if closedWithin(done, patience) {
-		return true
-	}
-	f.slow.Add(1)
-	defer f.slow.Add(-1)
-	for !req.wantsOut() && !device.Closed(f.device) {
-		if closedWithin(done, watchInterval) {
-			return true
+	f.watchdog.watch(req)
+	defer func() {
+		if cause := recover(); cause != nil {
+			value, err = none, panicError(f.opts.Log, cause)
 		}
-	}
-	return false
-}
-
-func closedWithin(done <-chan struct{}, limit time.Duration) bool {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
-	select {
-	case <-done:
-		return true
-	case <-timer.C:
-		return false
-	}
+		if !f.watchdog.reclaim(req) {
+			value, err = none, errInterrupted
+		}
+	}()
+	return work()
 }
 
 // wantsOut trusts the caller's signals over the kernel's interrupt, which is sent
