@@ -30,6 +30,7 @@ FRAMES_PER_TRAIN = 10
 FILES = 4
 SOURCE = "DET/0CH0:xtdf"
 DATA = f"sources/{SOURCE}/image.data/data.raw"
+DEFAULT_CACHE_MIB = 256
 ALLOWANCE_MIB = 100
 
 
@@ -68,7 +69,9 @@ class Daemon:
 
     def status(self) -> dict[str, int]:
         status = json.loads((self.root / ".runfs/status.json").read_text())
-        return {"decoded": status["chunks_decoded"], "cache_mib": status["cache"]["budget"] >> 20}
+        return {
+            "decoded": status["chunks_decoded"],
+        }
 
     def peak_mib(self) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
@@ -114,7 +117,7 @@ def stream(daemon: Daemon, frames: Frames) -> None:
             require(f.read(FRAME_BYTES) == frames[row], f"wrong bytes in frame {row}")
         require(f.read(1) == b"", "the key is too long")
     status, peak = daemon.status(), daemon.peak_mib()
-    limit = status["cache_mib"] + ALLOWANCE_MIB
+    limit = DEFAULT_CACHE_MIB + ALLOWANCE_MIB
     print(f"  {frames.rows * FRAME_BYTES / 1e9:.1f} GB in {frames.rows} chunks: {status['decoded'] - before} decoded,")
     print(f"  peak RSS {peak:.0f} MiB, of {limit} allowed")
     require(peak <= limit, "the daemon took too much memory")

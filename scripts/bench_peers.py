@@ -181,16 +181,16 @@ class Jobs:
         copying = through([self.copyserver, self.native()], "data.npy", values)
         return Job("Reading it in 4 KiB calls", runfs, [Peer("copying server", copying, 0.9)])
 
-    def random_trains(self) -> Job:
-        run = trace_run(self.data, 50_000)
-        trains = (FIRST_TRAIN + np.random.default_rng(4).choice(50_000, 1000 * self.scale, replace=False)).tolist()
+    def random_trains(self, among: int) -> Job:
+        run = trace_run(self.data, among)
+        trains = (FIRST_TRAIN + np.random.default_rng(4).choice(among, 1000 * self.scale, replace=False)).tolist()
         runfs = through(
             [*self.mount, run],
             key_path(*TRACE) + "/trains",
             lambda folder: [np.load(f"{folder}/{t}.npy") for t in trains],
         )
         peer = Peer(LIBRARY, direct(lambda: library_trains(run, trains)), 1)
-        return Job(f"{len(trains):,} random trains of 4 kB", runfs, [peer])
+        return Job(f"{len(trains):,} random trains of 4 kB, among {among:,}", runfs, [peer])
 
     def listing(self) -> Job:
         trains = 50_000 * self.scale
@@ -214,7 +214,8 @@ class Jobs:
             "bitshuffle-noisy": lambda: self.frames("noisy", "bitshuffle", "bitshuffle with LZ4, noisy", 0.3),
             "bitshuffle-photons": lambda: self.frames("photons", "bitshuffle", "bitshuffle with LZ4, photons", 0.3),
             "plain": lambda: self.frames("noisy", "plain", "uncompressed", 0.25),
-            "trains": self.random_trains,
+            "trains-short": lambda: self.random_trains(5000 * self.scale),
+            "trains-long": lambda: self.random_trains(50_000 * self.scale),
             "again": self.again,
             "small-calls": self.small_calls,
             "ls": self.listing,
