@@ -8,6 +8,9 @@ const (
 
 const anyLevel = -1
 
+// usualChildren is the room in a node of a chunk tree, unless the file's creator asked otherwise.
+const usualChildren = 64
+
 // btree1Node is a node of a version 1 B-tree, as stored: keys, with a child between each two.
 type btree1Node struct {
 	level, count    int
@@ -37,19 +40,32 @@ func (t *btree1) node(addr int64, level int) (*btree1Node, error) {
 	slot := &t.path[min(level+1, len(t.path)-1)]
 	n, err := slot.load(s, what, place{addr, t.root, int64(t.keySize<<1 | t.kind)}, func() (*btree1Node, int64, error) {
 		prefix := int64(8 + 2*s.OffsetSize)
-		c := s.fields(addr, prefix, "TREE")
+		read, length := s.read, prefix
+		if t.kind == chunkTree && level == 0 {
+			full := prefix + int64(usualChildren*(t.keySize+s.OffsetSize)+t.keySize)
+			read, length = s.readAlone, max(prefix, min(full, s.size-s.Base-addr))
+		}
+		start, err := read(addr, length)
+		if err != nil {
+			return nil, 0, err
+		}
+		c := s.cursor(start)
+		c.signature("TREE")
 		c.require(c.u8() == t.kind, "it is of the wrong kind")
 		n := &btree1Node{level: c.u8(), count: c.u16(), keySize: t.keySize, stride: t.keySize + s.OffsetSize}
 		c.require(n.count > 0 || addr == t.root, "it is empty")
 		if c.err != nil {
 			return nil, 0, c.err
 		}
-		var err error
-		n.entries, err = s.read(addr+prefix, int64(n.count*n.stride+n.keySize))
+		if size := int64(n.count*n.stride + n.keySize); prefix+size <= length {
+			n.entries = start[prefix : prefix+size]
+		} else {
+			n.entries, err = read(addr+prefix, size)
+		}
 		if err == nil && t.check != nil {
 			err = t.check(n)
 		}
-		return n, int64(len(n.entries)), err
+		return n, int64(cap(n.entries)), err
 	})
 	if err == nil && level != anyLevel && n.level != level {
 		return nil, s.At(what, addr, Damaged("it is at level %d, not %d, as in a cycle", n.level, level))

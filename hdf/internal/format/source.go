@@ -77,7 +77,14 @@ func ReadFull(r io.ReaderAt, dst []byte, offset int64) error {
 }
 
 // read returns a copy of n bytes of metadata.
-func (s *Source) read(addr, n int64) ([]byte, error) {
+func (s *Source) read(addr, n int64) ([]byte, error) { return s.readWith(s.readBlocks, addr, n) }
+
+// readAlone is read for metadata that lies among raw data, so that its blocks are not worth keeping.
+func (s *Source) readAlone(addr, n int64) ([]byte, error) {
+	return s.readWith(func(dst []byte, offset int64) error { return ReadFull(s.reader, dst, offset) }, addr, n)
+}
+
+func (s *Source) readWith(fill func(dst []byte, offset int64) error, addr, n int64) ([]byte, error) {
 	if err := s.Check(addr, n); err != nil {
 		return nil, err
 	}
@@ -88,7 +95,7 @@ func (s *Source) read(addr, n int64) ([]byte, error) {
 	if moved, err := s.readFromImage(data, addr); moved || err != nil {
 		return data, err
 	}
-	return data, s.readBlocks(data, s.Base+addr)
+	return data, fill(data, s.Base+addr)
 }
 
 type blockKey struct {
