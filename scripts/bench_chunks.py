@@ -102,7 +102,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5, help="the fastest counts")
     args = parser.parse_args()
 
-    print(f"h5py {h5py.__version__}, HDF5 {h5py.version.hdf5_version}\n")
+    print(f"h5py {h5py.__version__}, HDF5 {h5py.version.hdf5_version}")
+    start = fastest(
+        lambda: subprocess.run([args.runfs, "version"], check=True, stdout=subprocess.DEVNULL), args.repeats
+    )
+    print(f"Of each time of runfs, {start * 1e3:.1f} ms is starting its process.\n")
     print("| Index | Chunks | runfs, ms | h5py, ms | h5py / runfs | runfs, ns a chunk |\n" + "| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "chunks.h5")

@@ -1,8 +1,9 @@
-"""Run the programs in docs/cookbook.md and docs/clusters.md with the real tools, and compare with h5py.
+"""Run the programs in the manual with the real tools, and compare with h5py.
 
     check_cookbook.py [--runfs BINARY] [CHECK...]
 
-A program is a fenced block whose first comment starts with its file name. Servers listen on loopback only.
+In cookbook.md and clusters.md, a program is a fenced block whose first comment starts with its file name.
+Servers listen on loopback only.
 """
 
 import argparse
@@ -248,6 +249,27 @@ def check_dask(bench: Bench) -> None:
             assert total(unguarded) == 0, "without the guard, the docs say that absent chunks read as zeros"
             with np.testing.assert_raises_regex(RuntimeError, "ChunkNotFoundError"):
                 total(bench.program("total.py"))
+
+
+def python_on(page: str) -> str:
+    (program,) = (text for language, text in fenced_blocks(page) if language == "python")
+    return program
+
+
+def check_generations(bench: Bench) -> None:
+    use = "print(*(a.sum() for a in load_together('aliases/frames/data.npy', 'aliases/frames/counts.npy')))"
+    output = bench.run("python", "-c", python_on("growing.md") + use)
+    expect_numbers(output, [FRAMES.values.sum(), len(FRAMES.values)])
+
+
+def check_openpmd(bench: Bench) -> None:
+    series = REPOSITORY / "testdata/openpmd/files"
+    with h5py.File(series / "sim_100.h5") as f:
+        position, offset = (f[f"data/100/particles/electrons/{name}/x"] for name in ("position", "positionOffset"))
+        x = position[()].astype("f8") * position.attrs["unitSI"] + offset.attrs["value"] * offset.attrs["unitSI"]
+    program = f"import os; os.chdir(os.environ['RUNFS_ROOT'])\n{python_on('openpmd.md')}print(*x)"
+    output = bench.run("runfs", "exec", series / "sim_%T.h5", "--", "python", "-c", program, cwd=bench.home)
+    expect_numbers(output, x.tolist())
 
 
 def sum_of(store: Path) -> int:
