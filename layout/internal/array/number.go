@@ -14,7 +14,8 @@ type number struct {
 	re, im float64
 }
 
-func loadBits(src []byte) uint64 {
+// LoadUint reads an unsigned integer of 1, 2, 4 or 8 bytes.
+func LoadUint(src []byte) uint64 {
 	switch len(src) {
 	case 1:
 		return uint64(src[0])
@@ -39,15 +40,24 @@ func storeBits(dst []byte, bits uint64) {
 	}
 }
 
-func loadFloat(src []byte) float64 {
-	switch len(src) {
-	case 2:
-		return fromHalf(le.Uint16(src))
-	case 4:
-		return float64(math.Float32frombits(le.Uint32(src)))
-	}
-	return math.Float64frombits(le.Uint64(src))
+// LoadInt reads a signed integer of 1, 2, 4 or 8 bytes.
+func LoadInt(src []byte) int64 {
+	unused := 64 - 8*len(src)
+	return int64(LoadUint(src)<<unused) >> unused
 }
+
+// FloatOfBits is the float of 2, 4 or 8 bytes that has those bits.
+func FloatOfBits(bits uint64, size int) float64 {
+	switch size {
+	case 2:
+		return fromHalf(uint16(bits))
+	case 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+func loadFloat(src []byte) float64 { return FloatOfBits(LoadUint(src), len(src)) }
 
 // storeFloat reports false if a finite value became infinite.
 func storeFloat(dst []byte, x float64) bool {
@@ -68,10 +78,9 @@ func load(kind Kind, src []byte) number {
 	case Bool:
 		return number{kind: Uint, bits: min(uint64(src[0]), 1)}
 	case Uint:
-		return number{kind: Uint, bits: loadBits(src)}
+		return number{kind: Uint, bits: LoadUint(src)}
 	case Int:
-		unused := 64 - 8*len(src)
-		return number{kind: Int, bits: uint64(int64(loadBits(src)<<unused) >> unused)}
+		return number{kind: Int, bits: uint64(LoadInt(src))}
 	case Complex:
 		return number{kind: Float, re: loadFloat(src[:len(src)/2]), im: loadFloat(src[len(src)/2:])}
 	}

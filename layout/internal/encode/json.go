@@ -59,11 +59,11 @@ func elementValue(t array.DType, element []byte) any {
 	case array.Bool:
 		return element[0] != 0
 	case array.Int:
-		return Int(element)
+		return array.LoadInt(element)
 	case array.Uint:
-		return Uint(element)
+		return array.LoadUint(element)
 	case array.Float:
-		return Number(Float(Uint(element), t.Size), t.Size)
+		return Number(array.FloatOfBits(array.LoadUint(element), t.Size), t.Size)
 	case array.Complex:
 		return Value(array.DType{Kind: array.Float, Size: t.Size / 2}, []int64{2}, element)
 	case array.Bytes:

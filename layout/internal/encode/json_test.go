@@ -19,7 +19,7 @@ func TestFloatDigitsAreNumPys(t *testing.T) {
 			if c.Size > 2 {
 				bits = bits * 0x9E3779B97F4A7C15 >> (64 - 8*c.Size)
 			}
-			lines = append(AppendFloat(lines, Float(bits, c.Size), c.Size), '\n')
+			lines = append(AppendFloat(lines, array.FloatOfBits(bits, c.Size), c.Size), '\n')
 		}
 		if sum := sha256.Sum256(lines); hex.EncodeToString(sum[:]) != c.SHA256 {
 			t.Errorf("floats of %d bytes are written differently", c.Size)

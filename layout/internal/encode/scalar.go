@@ -2,7 +2,6 @@ package encode
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"strconv"
@@ -14,36 +13,6 @@ import (
 
 	"runfs/layout/internal/array"
 )
-
-// Uint reads an unsigned integer of 1, 2, 4 or 8 bytes.
-func Uint(element []byte) uint64 {
-	switch len(element) {
-	case 1:
-		return uint64(element[0])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(element))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(element))
-	}
-	return binary.LittleEndian.Uint64(element)
-}
-
-// Int reads a signed integer of 1, 2, 4 or 8 bytes.
-func Int(element []byte) int64 {
-	unused := 64 - 8*len(element)
-	return int64(Uint(element)<<unused) >> unused
-}
-
-// Float is the float of 2, 4 or 8 bytes that has those bits.
-func Float(bits uint64, size int) float64 {
-	switch size {
-	case 2:
-		return float64(float16.Frombits(uint16(bits)).Float32())
-	case 4:
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return math.Float64frombits(bits)
-}
 
 // AppendFloat rounds x to a float of size bytes, and appends the shortest digits that
 // read back as that float, in the style of Python's repr.
@@ -86,8 +55,8 @@ var halfDecimals = sync.OnceValue(func() []float64 {
 	const infinity = 0x7c00
 	decimals := make([]float64, infinity)
 	for bits := uint64(1); bits < infinity; bits++ {
-		x := Float(bits, 2)
-		low, high := (Float(bits-1, 2)+x)/2, (x+min(Float(bits+1, 2), 1<<16))/2
+		x := array.FloatOfBits(bits, 2)
+		low, high := (array.FloatOfBits(bits-1, 2)+x)/2, (x+min(array.FloatOfBits(bits+1, 2), 1<<16))/2
 		decimals[bits] = shortestBetween(x, low, high, bits%2 == 0) // ties round to even
 	}
 	return decimals
@@ -113,16 +82,16 @@ func AppendScalar(dst []byte, kind array.Kind, element []byte) []byte {
 	case array.Bool:
 		return append(dst, '0'+min(element[0], 1))
 	case array.Int:
-		return strconv.AppendInt(dst, Int(element), 10)
+		return strconv.AppendInt(dst, array.LoadInt(element), 10)
 	case array.Uint:
-		return strconv.AppendUint(dst, Uint(element), 10)
+		return strconv.AppendUint(dst, array.LoadUint(element), 10)
 	case array.Float:
-		return AppendFloat(dst, Float(Uint(element), len(element)), len(element))
+		return AppendFloat(dst, array.FloatOfBits(array.LoadUint(element), len(element)), len(element))
 	case array.Datetime:
-		if Int(element) == math.MinInt64 {
+		if array.LoadInt(element) == math.MinInt64 {
 			return append(dst, "NaT"...)
 		}
-		return time.Unix(0, Int(element)).UTC().AppendFormat(dst, "2006-01-02T15:04:05.000000000")
+		return time.Unix(0, array.LoadInt(element)).UTC().AppendFormat(dst, "2006-01-02T15:04:05.000000000")
 	case array.Bytes:
 		return append(dst, validText(element)...)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"runfs/layout/internal/array"
-	"runfs/layout/internal/encode"
 )
 
 // keying maps the numbers of one real type to keys: unsigned integers in the same order.
@@ -76,7 +75,7 @@ func (k keying) float(key uint64) float64 {
 	case key < k.zero:
 		key ^= k.zero - 1
 	}
-	return encode.Float(key^k.zero, k.size)
+	return array.FloatOfBits(key^k.zero, k.size)
 }
 
 // integer is the number of an integer's key.

@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"runfs/layout/internal/array"
-	"runfs/layout/internal/encode"
 )
 
 const (
@@ -62,20 +61,20 @@ func Floats(dst []float64, t array.DType, elements []byte) []float64 {
 		}
 	case t.Kind == array.Float:
 		for i := 0; i < len(elements); i += t.Size {
-			dst = append(dst, encode.Float(encode.Uint(elements[i:i+t.Size]), t.Size))
+			dst = append(dst, array.FloatOfBits(array.LoadUint(elements[i:i+t.Size]), t.Size))
 		}
 	case t.Kind == array.Complex:
 		for i, half := 0, t.Size/2; i < len(elements); i += t.Size {
-			re, im := encode.Uint(elements[i:i+half]), encode.Uint(elements[i+half:i+t.Size])
-			dst = append(dst, math.Hypot(encode.Float(re, half), encode.Float(im, half)))
+			re, im := array.LoadUint(elements[i:i+half]), array.LoadUint(elements[i+half:i+t.Size])
+			dst = append(dst, math.Hypot(array.FloatOfBits(re, half), array.FloatOfBits(im, half)))
 		}
 	case t.Kind == array.Int:
 		for i := 0; i < len(elements); i += t.Size {
-			dst = append(dst, float64(encode.Int(elements[i:i+t.Size])))
+			dst = append(dst, float64(array.LoadInt(elements[i:i+t.Size])))
 		}
 	default:
 		for i := 0; i < len(elements); i += t.Size {
-			dst = append(dst, float64(encode.Uint(elements[i:i+t.Size])))
+			dst = append(dst, float64(array.LoadUint(elements[i:i+t.Size])))
 		}
 	}
 	return dst

@@ -52,8 +52,8 @@ func (f frames) frame(entry int64) (*Node, error) {
 		if err := f.trainIDs.Read(entry, id); err != nil {
 			return nil, err
 		}
-		description = fmt.Sprintf("train_id=%d %s", encode.Uint(id), description)
-		f.identity = append(slices.Clip(f.identity), trainXattr(encode.Uint(id)))
+		description = fmt.Sprintf("train_id=%d %s", array.LoadUint(id), description)
+		f.identity = append(slices.Clip(f.identity), trainXattr(array.LoadUint(id)))
 	}
 	content, err := encode.TIFF(f.lazy, entry, description)
 	if err != nil {
