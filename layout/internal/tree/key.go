@@ -26,11 +26,15 @@ func keyNode(view *run.View, source *run.Source, name string) (*Node, error) {
 		return nil, err
 	}
 	k := key{opened, new(atomic.Pointer[array.DType])}
-	list := func() (Listing, error) {
-		items, err := k.items()
-		return items.entries(), err
+	return &Node{Role: RoleKey, Lookup: k.lookup, List: k.list, Xattrs: k.xattrs}, nil
+}
+
+func (k key) list() (Listing, error) {
+	data, err := k.Data()
+	if err != nil {
+		return nil, err
 	}
-	return &Node{Role: RoleKey, Lookup: k.lookup, List: list, Xattrs: k.xattrs}, nil
+	return k.items(data).entries(), nil
 }
 
 func (k key) lookup(name string) (*Node, error) {
@@ -42,14 +46,14 @@ func (k key) lookup(name string) (*Node, error) {
 	if name == "trains" {
 		return k.trains(), nil
 	}
-	items, err := k.items()
+	data, err := k.Data()
 	if err != nil {
 		return nil, err
 	}
-	if !items.has(name) && strings.HasPrefix(name, "data.") && !items.has("stats") && !items.has("data.json") {
+	if data.Array == nil && strings.HasPrefix(name, "data.") {
 		return nil, fault.New(fault.ErrNotFound, "%s changes shape or type between trains; read trains/, or select trains that are alike", k.Name)
 	}
-	return items.lookup(name)
+	return k.items(data).lookup(name)
 }
 
 func identityOf(k *run.KeyView) []Xattr {
@@ -75,11 +79,7 @@ func (k key) values(data *run.Data) values {
 	return v
 }
 
-func (k key) items() (menu, error) {
-	data, err := k.Data()
-	if err != nil {
-		return nil, err
-	}
+func (k key) items(data *run.Data) menu {
 	var whole menu
 	if data.Array != nil {
 		whole = k.values(data).items()
@@ -93,7 +93,7 @@ func (k key) items() (menu, error) {
 		jsonItem("info.json", func() (any, error) { return k.info(data) }),
 		subfolder("trains", k.trains),
 		{"chunks", Folder, true, k.chunks},
-	}), nil
+	})
 }
 
 func (k key) xattrs() ([]Xattr, error) {
