@@ -6,11 +6,9 @@ In cookbook.md and clusters.md, a program is a fenced block whose first comment 
 Servers listen on loopback only.
 """
 
-import argparse
 import contextlib
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -25,6 +23,7 @@ import fabio
 import h5py
 import numpy as np
 import xarray as xr
+from check_options import parse_checks
 from distributed import Client, LocalCluster
 from numpy.typing import NDArray
 from PIL import Image
@@ -277,13 +276,7 @@ def sum_of(store: Path) -> int:
 
 
 def main() -> int:
-    checks = {name.removeprefix("check_"): check for name, check in globals().items() if name.startswith("check_")}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runfs", default=shutil.which("runfs") or "./runfs", help="the binary to check")
-    parser.add_argument("checks", nargs="*", metavar="CHECK", help=", ".join(checks))
-    options = parser.parse_args()
-    if unknown := set(options.checks) - set(checks):
-        parser.error(f"no such check: {', '.join(unknown)}")
+    checks, options = parse_checks(__doc__, globals())
     chosen, failed = options.checks or list(checks), 0
     with tempfile.TemporaryDirectory() as home:
         bench = Bench(Path(home), Path(options.runfs).resolve(strict=True))

@@ -6,7 +6,6 @@ The checks run side by side, on a mount with default flags. Those that poll a wr
 mount, with a small cache and a short refresh, which catches far more of the writer's moments.
 """
 
-import argparse
 import contextlib
 import errno
 import fcntl
@@ -14,7 +13,6 @@ import io
 import mmap
 import multiprocessing
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -31,6 +29,7 @@ os.environ["HDF5_USE_FILE_LOCKING"] = "TRUE"  # so a lock of runfs's would make 
 import growing_writers as writers
 import h5py
 import numpy as np
+from check_options import parse_checks
 from exdf_writer import file_name, train_times
 from growing_writers import CAMERA, FRAME, MOTOR, Array, values
 
@@ -432,13 +431,7 @@ def run_all(checks: dict[str, Callable[[Place], None]], home: Path) -> list[str]
 
 
 def main() -> int:
-    checks = {name.removeprefix("check_"): check for name, check in globals().items() if name.startswith("check_")}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runfs", default=shutil.which("runfs") or "./runfs", help="the binary to check")
-    parser.add_argument("checks", nargs="*", metavar="CHECK", help=", ".join(checks))
-    options = parser.parse_args()
-    if unknown := set(options.checks) - set(checks):
-        parser.error(f"no such check: {', '.join(unknown)}")
+    checks, options = parse_checks(__doc__, globals())
     chosen = {name: checks[name] for name in options.checks or checks}
     runfs = Path(options.runfs).resolve(strict=True)
     with tempfile.TemporaryDirectory() as folder:
