@@ -20,7 +20,10 @@ import (
 
 const (
 	maxAttempts    = 4
-	maxConnections = 32
+	maxConnections = 48
+	// spareConnections are all that files may use beyond one each, so that
+	// stalled ones leave connections to the others.
+	spareConnections = 16
 )
 
 // dial makes every connection. Tests wrap it.
@@ -34,13 +37,17 @@ type network struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	turns  chan struct{}
+	spare  chan struct{}
 	web    func() *http.Client
 
 	requests, bytes atomic.Int64
 }
 
 func newNetwork() *network {
-	n := &network{patience: 20 * time.Second, backoff: 100 * time.Millisecond, turns: make(chan struct{}, maxConnections)}
+	n := &network{
+		patience: 20 * time.Second, backoff: 100 * time.Millisecond,
+		turns: make(chan struct{}, maxConnections), spare: make(chan struct{}, spareConnections),
+	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.web = sync.OnceValue(func() *http.Client {
 		return n.client(&http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}, sameHostOnly)

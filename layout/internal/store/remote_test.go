@@ -153,6 +153,50 @@ func TestLargeReadIsParallelAndStallsNoOtherFile(t *testing.T) {
 	wantEqual(t, content(t, locate(t, store, s.URL+"/bucket/quick")), "quick")
 }
 
+func TestManyStalledFilesLeaveAConnection(t *testing.T) {
+	const stalled, stride = maxConnections - spareConnections - 1, 3 * minBlockSize
+	s, data := newServer(t), make([]byte, (parallelRequests+1)*stride)
+	store := remoteStore(t, Options{})
+	var files []File
+	for i := range stalled + 1 {
+		s.put(fmt.Sprint(i), data)
+		files = append(files, open(t, locate(t, store, fmt.Sprint(s.URL, "/bucket/", i))))
+	}
+	arrived, release := make(chan bool, stalled*parallelRequests*maxAttempts), make(chan bool)
+	s.tamper(func(r *http.Request) {
+		if r.URL.Path != "/bucket/0" {
+			arrived <- true
+			<-release
+		}
+	}, nil)
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer close(release)
+	for _, f := range files[1:] {
+		for i := range parallelRequests {
+			readers.Go(func() { wantBytes(t, f, data, (i+1)*stride, 1) })
+		}
+	}
+	patience := time.After(store.network.patience / 2)
+	for range stalled + spareConnections {
+		select {
+		case <-arrived:
+		case <-patience:
+			t.Fatal("too few requests overlap")
+		}
+	}
+	done := make(chan bool)
+	readers.Go(func() {
+		defer close(done)
+		wantBytes(t, files[0], data, 0, len(data))
+	})
+	select {
+	case <-done:
+	case <-patience:
+		t.Error("the stalled files hold up another")
+	}
+}
+
 func setHeader(name, value string) func(*httptest.ResponseRecorder) {
 	return func(reply *httptest.ResponseRecorder) { reply.Header().Set(name, value) }
 }

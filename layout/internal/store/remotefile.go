@@ -16,7 +16,7 @@ const (
 	maxRequestSize   = 8 << 20   // unless one page is larger
 	maxGap           = 256 << 10 // cheaper to fetch again than to ask twice
 	maxMetadataRead  = 16 << 10
-	parallelRequests = 8 // for one file, so that a stalled one leaves connections to the others
+	parallelRequests = 8 // for one file
 	trackedStreams   = 8
 	failureMemory    = time.Second // the kernel retries a failed read page by page
 )
@@ -28,6 +28,7 @@ type remoteFile struct {
 	edition edition
 	id      string // of the edition, in the cache
 	turns   chan struct{}
+	own     chan struct{} // the one request that needs no spare connection
 
 	mu        sync.Mutex
 	blockSize int64
@@ -75,7 +76,8 @@ func (s *Store) openRemote(o object) (File, error) {
 	}
 	f := &remoteFile{
 		store: s, object: o, edition: first.edition, id: o.identity() + " " + first.tag(),
-		turns: make(chan struct{}, parallelRequests), blockSize: minBlockSize, pending: map[blockKey]*request{},
+		turns: make(chan struct{}, parallelRequests), own: make(chan struct{}, 1),
+		blockSize: minBlockSize, pending: map[blockKey]*request{},
 	}
 	cache.Put(s.opts.Cache, cache.Metadata, blockKey{f.id, minBlockSize, 0}, first.head, int64(len(first.head)))
 	s.filesOpened.Add(1)
@@ -192,8 +194,24 @@ func (f *remoteFile) readAhead(first int64, last *request) (continues bool) {
 	return false
 }
 
+// takeConnection returns the channel that the caller must receive from when it is done.
+func (f *remoteFile) takeConnection() chan struct{} {
+	select {
+	case f.own <- struct{}{}:
+		return f.own
+	default:
+	}
+	select {
+	case f.own <- struct{}{}:
+		return f.own
+	case f.store.network.spare <- struct{}{}:
+		return f.store.network.spare
+	}
+}
+
 func (f *remoteFile) fetch(r *request) {
 	f.turns <- struct{}{}
+	connection := f.takeConnection()
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.err = fmt.Errorf("%s: internal error: %s", f.object, scrub(fmt.Sprint(cause)))
@@ -204,6 +222,7 @@ func (f *remoteFile) fetch(r *request) {
 			r.blocks = nil
 			time.AfterFunc(failureMemory, func() { f.forget(r) })
 		}
+		<-connection
 		<-f.turns
 		close(r.done)
 	}()
