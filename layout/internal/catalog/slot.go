@@ -109,6 +109,9 @@ func (c *Catalog) read(s *slot) (err error) {
 	s.mayBeHeld = s.changedLately() && s.file.MayBeHeldByWriter()
 	if s.kind != series {
 		s.exdf, err = exdf.Read(s.file)
+		if err == nil && s.kind == singleFile {
+			err = s.exdf.PinSources()
+		}
 		if s.kind == runFolder || !errors.Is(err, exdf.ErrNotEXDF) {
 			return err
 		}

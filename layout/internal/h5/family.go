@@ -101,8 +101,16 @@ func (k *family) open(ref reference) *target {
 		t.file = k.adopt(file)
 	}
 	t.version = t.file.Info.Version
+	if check := ref.from.checkLinked; check != nil {
+		if t.err = check(t.file); t.err != nil {
+			t.file = nil
+		}
+	}
 	return t
 }
+
+// CheckLinked sets a condition on the files that f names. Call it before f is shared.
+func (f *File) CheckLinked(check func(linked *File) error) { f.checkLinked = check }
 
 type resolver struct{ from *File }
 

@@ -32,6 +32,8 @@ type File struct {
 	reader store.File
 	family *family
 	growth growth
+
+	checkLinked func(linked *File) error // may be nil
 }
 
 var lastID atomic.Uint64
