@@ -10,6 +10,7 @@ import (
 	"runfs/layout/internal/catalog"
 	"runfs/layout/internal/encode"
 	"runfs/layout/internal/fault"
+	"runfs/layout/internal/names"
 	"runfs/layout/internal/parallel"
 	"runfs/layout/internal/tree"
 )
@@ -223,7 +224,7 @@ type listing struct{ tree.Listing }
 
 func (l listing) At(i int64) Entry {
 	entry := l.Listing.At(i)
-	return Entry{entry.Name, Kind(entry.Kind)}
+	return Entry{names.Shorten(entry.Name), Kind(entry.Kind)}
 }
 
 // List resolves no child, and neither should its caller unless asked to.

@@ -94,7 +94,7 @@ func (t *Tree) resolve(path string) (*Node, *catalog.Snapshot, error) {
 		parent := inner
 		name, end := nextName(path, done)
 		inner, err = cache.Load(t.cache, cache.Metadata, nodeKey{snapshot.Version, path[:end]}, func() (*tree.Node, int64, error) {
-			child, err := parent.Lookup(name)
+			child, err := parent.Child(name)
 			if err != nil || child.Weight == cache.Unkept {
 				return child, cache.Unkept, err
 			}

@@ -11,9 +11,6 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// MaxLen is the longest name that a folder can list.
-const MaxLen = 255
-
 func isHex(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 }
 
 func isEscape(text string) bool {

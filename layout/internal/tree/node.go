@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -55,6 +56,25 @@ type Node struct {
 	Object  *hdf.Object // of a whole group or dataset
 }
 
+// Child is Lookup, for a name as a listing shows it.
+func (n *Node) Child(name string) (*Node, error) {
+	child, absence := n.Lookup(name)
+	if !errors.Is(absence, fault.ErrNotFound) || !names.LooksShortened(name) {
+		return child, absence
+	}
+	listing, err := n.List()
+	if err != nil {
+		return nil, err
+	}
+	entries, _ := listing.(Entries) // no name that runfs generates is long
+	for _, entry := range entries {
+		if names.Shorten(entry.Name) == name {
+			return n.Lookup(entry.Name)
+		}
+	}
+	return nil, absence
+}
+
 // Xattr is an extended attribute.
 type Xattr struct{ Name, Value string }
 
@@ -79,9 +99,9 @@ func (e Entries) Len() int64 { return int64(len(e)) }
 // At is Listing.At.
 func (e Entries) At(i int64) Entry { return e[i] }
 
-// listable sorts names from the data, and drops those that repeat or are too long for a path.
+// listable sorts names from the data, and drops those that repeat or are empty.
 func (e Entries) listable() Entries {
-	e = slices.DeleteFunc(e, func(entry Entry) bool { return entry.Name == "" || len(entry.Name) > names.MaxLen })
+	e = slices.DeleteFunc(e, func(entry Entry) bool { return entry.Name == "" })
 	slices.SortStableFunc(e, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(e, func(a, b Entry) bool { return a.Name == b.Name })
 }
@@ -205,7 +225,11 @@ func unkept(node *Node) *Node {
 
 // linkUp is a symlink to a path under the folder that is some levels above its own.
 func linkUp(levels int, path string) *Node {
-	target := strings.TrimSuffix(strings.Repeat("../", levels)+path, "/")
+	steps := strings.Split(path, "/")
+	for i, step := range steps {
+		steps[i] = names.Shorten(step)
+	}
+	target := strings.TrimSuffix(strings.Repeat("../", levels)+strings.Join(steps, "/"), "/")
 	if target == "" {
 		target = "."
 	}
