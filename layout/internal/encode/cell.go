@@ -80,8 +80,8 @@ func countCells(t array.DType, perComplex int64) int64 {
 }
 
 func appendTextCell(dst, text []byte) []byte {
-	// Empty text is quoted, so that it is neither a gap nor, alone on a line, a blank line.
-	quoted := len(text) == 0 || bytes.ContainsAny(text, ",\"\r\n")
+	// Blank text is quoted, so that it is neither a gap nor, alone on a line, a line that readers skip.
+	quoted := len(bytes.TrimLeft(text, " ")) == 0 || bytes.ContainsAny(text, ",\"\r\n")
 	if quoted {
 		dst = append(dst, '"')
 	}

@@ -64,6 +64,7 @@ func TestCSVText(t *testing.T) {
 		{trainIDs(0), u1, []int64{0, 2}, nil, "train_id,value_0,value_1\n"},
 		{trainIDs(2), u1, []int64{2, 0}, nil, "train_id\n10000\n10001\n"},
 		{nil, u1, []int64{2, 0}, nil, "\n\n\n"},
+		{nil, text(2), []int64{2}, pack("  a "), "value\n\"  \"\na \n"}, // pandas skips a line of spaces
 	} {
 		if got := readAll(t, mustCSV(t, c.ids, array.FromBytes(c.dtype, c.shape, c.data))); string(got) != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
