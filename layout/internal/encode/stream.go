@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"sort"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"runfs/layout/internal/fault"
+	"runfs/layout/internal/parallel"
 )
 
 const (
@@ -80,11 +80,7 @@ func (s *stream) measure(first, count int64, buffers [][]byte) ([]int64, error) 
 	var group errgroup.Group
 	for worker := range buffers {
 		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("formatting text: %v", cause)
-				}
-			}()
+			defer parallel.Recover(&err)
 			for i := worker; i < len(sizes) && err == nil; i += len(buffers) {
 				buffers[worker], err = s.format(buffers[worker][:0], first+int64(i))
 				sizes[i] = int64(len(buffers[worker]))
