@@ -1,6 +1,7 @@
 package openpmd
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -20,6 +21,7 @@ type component struct {
 	path, record string
 	shape        []int64
 	constant     []byte // nil for a dataset
+	shapeless    bool   // a constant that leaves its shape to its siblings
 	form         run.Form
 	count        int64 // of entries
 	err          error // why it cannot be read
@@ -43,6 +45,11 @@ func (it *iteration) components(source string) (map[string]*component, error) {
 		for _, record := range records {
 			if err == nil && (s.isMesh || record.Name != "particlePatches") {
 				err = s.visit(record.Name, path+"/"+record.Name, path+"/"+record.Name)
+			}
+		}
+		for _, c := range s.found {
+			if c.shapeless && c.err == nil {
+				c.err = s.borrowShape(c)
 			}
 		}
 		return s.found, int64(512 * (1 + len(s.found))), err
@@ -81,6 +88,21 @@ func (s scan) visit(name, path, record string) error {
 	return err
 }
 
+// borrowShape gives a constant the shape that the rest of its mesh or species agrees on.
+func (s scan) borrowShape(c *component) error {
+	var shapes [][]int64
+	for _, other := range s.found {
+		if !other.shapeless && other.err == nil && (!s.isMesh || other.record == c.record) {
+			shapes = append(shapes, other.shape)
+		}
+	}
+	if shapes = slices.CompactFunc(shapes, slices.Equal); len(shapes) != 1 {
+		return c.file.Damaged("the constant %s has no shape, and the components beside it do not give one", c.path)
+	}
+	c.shape = shapes[0]
+	return c.countEntries(s.isMesh)
+}
+
 func (c *component) read(isMesh bool) (isComponent bool, err error) {
 	attributes, err := c.file.Attributes(c.path)
 	if err != nil {
@@ -90,7 +112,13 @@ func (c *component) read(isMesh bool) (isComponent bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if _, isConstant := attributes["value"]; object.Kind() == hdf.KindDataset {
+	_, isConstant := attributes["value"]
+	if !isConstant && object.Kind() == hdf.KindGroup && attributes.Unreadable("value") {
+		// An empty group that has lost an attribute was presumably a constant.
+		links, err := object.Links()
+		isConstant = err != nil || len(links) == 0
+	}
+	if object.Kind() == hdf.KindDataset {
 		err = c.readDataset()
 	} else if isConstant {
 		err = c.readConstant(attributes)
@@ -100,14 +128,18 @@ func (c *component) read(isMesh bool) (isComponent bool, err error) {
 	if err != nil {
 		return true, err
 	}
+	return true, cmp.Or(c.countEntries(isMesh), c.readUnitSI(attributes))
+}
+
+func (c *component) countEntries(isMesh bool) error {
 	c.form.Shape, c.count = c.shape, 1
 	if !isMesh && len(c.shape) > 0 {
 		c.form.Shape, c.count = c.shape[1:], c.shape[0]
 	}
 	if c.count > run.MaxCount {
-		return true, c.file.Damaged("%s claims %d particles", c.path, c.count)
+		return c.file.Damaged("%s claims %d particles", c.path, c.count)
 	}
-	return true, c.readUnitSI(attributes)
+	return nil
 }
 
 func (c *component) readDataset() error {
@@ -126,9 +158,12 @@ func (c *component) readDataset() error {
 func (c *component) readConstant(attributes h5.Attributes) error {
 	element, value, ok := attributes.Fixed("value")
 	if !ok || len(value) != element.DType.Size {
-		return c.file.Damaged("the value of the constant %s is not one number", c.path)
+		return c.file.Damaged("the value of the constant %s cannot be read as one number", c.path)
 	}
 	c.form.Element, c.constant = element, value
+	if c.shapeless = !mayHave(attributes, "shape"); c.shapeless {
+		return nil
+	}
 	extents, ok := attributes.Numbers("shape")
 	for _, extent := range extents {
 		ok = ok && extent >= 0 && extent < 1<<53 && extent == math.Trunc(extent)
@@ -142,12 +177,12 @@ func (c *component) readConstant(attributes h5.Attributes) error {
 
 func (c *component) readUnitSI(attributes h5.Attributes) error {
 	c.form.UnitSI = 1
-	if _, given := attributes["unitSI"]; !given {
+	if !mayHave(attributes, "unitSI") {
 		return nil
 	}
 	factor, ok := attributes.Numbers("unitSI")
 	if !ok || len(factor) != 1 {
-		return c.file.Damaged("the unitSI of %s is not one number", c.path)
+		return c.file.Damaged("the unitSI of %s cannot be read as one number", c.path)
 	}
 	c.form.UnitSI = factor[0]
 	return nil

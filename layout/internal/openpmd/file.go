@@ -49,15 +49,20 @@ func Read(file *h5.File) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	meshesPath, _ := root.Text("meshesPath")
-	particlesPath, _ := root.Text("particlesPath")
+	meshesPath, meshesErr := f.declaredPath(root, "meshesPath")
+	particlesPath, particlesErr := f.declaredPath(root, "particlesPath")
+	if _, given := root["meshesPath"]; given && meshesPath == "" {
+		meshesPath = "." // Smilei has its meshes right in the iteration
+	}
 	for _, link := range links {
 		number, err := strconv.ParseUint(link.Name, 10, 64)
 		if err != nil {
 			continue
 		}
 		it := &iteration{file: f, number: number, path: "/data/" + link.Name, groups: map[string]string{}}
-		it.err = it.listSources(strings.Trim(meshesPath, "/"), strings.Trim(particlesPath, "/"))
+		if it.err = cmp.Or(meshesErr, particlesErr); it.err == nil {
+			it.err = it.listSources(meshesPath, particlesPath)
+		}
 		if it.err != nil && !h5.IsMalformed(it.err) {
 			return nil, it.err
 		}
@@ -65,6 +70,21 @@ func Read(file *h5.File) (*File, error) {
 	}
 	slices.SortStableFunc(f.iterations, func(a, b *iteration) int { return cmp.Compare(a.number, b.number) })
 	return f, nil
+}
+
+// mayHave reports whether an attribute is there, or may be one whose name is lost.
+func mayHave(attributes h5.Attributes, name string) bool {
+	_, given := attributes[name]
+	return given || attributes.Unreadable(name)
+}
+
+// declaredPath is empty if the root has no such attribute.
+func (f *File) declaredPath(root h5.Attributes, name string) (string, error) {
+	path, ok := root.Text(name)
+	if !ok && mayHave(root, name) && !root[name].Null {
+		return "", f.Damaged("the attribute %s cannot be read as text", name)
+	}
+	return strings.Trim(path, "/"), nil
 }
 
 // links is empty for a group that is not there, unless a link says that it should be.
@@ -99,12 +119,13 @@ func (it *iteration) listSources(meshesPath, particlesPath string) error {
 		return err
 	}
 	if meshesPath != "" {
-		records, err := it.file.links(it.path + "/" + meshesPath)
+		group := strings.TrimSuffix(it.path+"/"+meshesPath, "/.")
+		records, err := it.file.links(group)
 		if err != nil {
 			return err
 		}
-		if len(records) > 0 {
-			it.groups[meshes] = it.path + "/" + meshesPath
+		if slices.ContainsFunc(records, func(r hdf.Link) bool { return group != it.path || r.Name != particlesPath }) {
+			it.groups[meshes] = group
 		}
 	}
 	if particlesPath == "" {
