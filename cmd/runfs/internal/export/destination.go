@@ -20,8 +20,11 @@ type destination struct {
 }
 
 func findDestination(dest string, top *layout.Node, sources []string) (destination, error) {
-	if dest == "" {
+	switch dest {
+	case "":
 		return destination{}, errors.New("DEST is empty")
+	case "-":
+		return destination{}, errors.New("use 'runfs cat' to write to standard output")
 	}
 	d := destination{folder: dest, sources: sources}
 	info, err := os.Stat(dest)
@@ -39,6 +42,9 @@ func findDestination(dest string, top *layout.Node, sources []string) (destinati
 		d.folder, d.name = filepath.Split(strings.TrimRight(dest, "/"))
 	}
 	if d.folder, err = realPath(d.folder); err != nil {
+		if strings.Contains(dest, "://") {
+			err = errors.New("DEST is a local path, not a URL")
+		}
 		return d, fmt.Errorf("cannot write to %s: %w", dest, err)
 	}
 	for _, source := range sources {
@@ -95,8 +101,9 @@ func (d destination) check(name string, kind layout.Kind, force bool) error {
 			return fmt.Errorf("replacing %s would destroy the SOURCE %s", target, source)
 		}
 	}
+	// /dev/stdout is a symlink, which root must not be told to replace.
 	switch mode := info.Mode(); {
-	case mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
+	case mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0, d.folder == "/dev":
 		return fmt.Errorf("%s is not a regular file: use 'runfs cat' to write to a pipe or a device", target)
 	case mode.IsDir() && kind == layout.File:
 		return fmt.Errorf("%s is a folder, and a file does not replace one", target)

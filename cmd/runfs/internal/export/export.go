@@ -3,6 +3,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"runfs/layout"
 )
@@ -28,6 +30,9 @@ const (
 
 // Formats lists them all.
 var Formats = []Format{NPY, Raw, CSV, TIFF, Zarr}
+
+// stallPatience is how long an interrupted export waits for its reads.
+const stallPatience = time.Second
 
 // Options may be left zero.
 type Options struct {
@@ -133,19 +138,10 @@ func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
 		if ctx.Err() != nil && err != nil {
 			err = errors.New("interrupted; nothing was exported")
 		}
-		err = errors.Join(err, stage.remove())
+		err = both(err, stage.remove())
 	}()
 	w := newWriter(ctx, stage, e)
-	// The first walk has made the same notes.
-	err = w.wait(e.walk(w.ctx, w, &notes{}))
-	// A change is the cause of whatever else went wrong.
-	if changed := e.guard.checkAll(); changed != nil {
-		return nil, changed
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := w.flush(); err != nil {
+	if err := unlessStalled(ctx, w.writeAll); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
@@ -156,6 +152,33 @@ func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
 	}
 	if e.dest.name == "" {
 		w.labelExisting(e.top)
+		e.noteLeftovers()
 	}
+	e.noteEnding()
 	return e.notes.lines(), nil
+}
+
+// unlessStalled abandons work that does not end with ctx, as a read from tape or from a silent server would not.
+func unlessStalled(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- recovering(work)() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stallPatience):
+		return ctx.Err()
+	}
+}
+
+// both is errors.Join on one line.
+func both(first, second error) error {
+	if first == nil || second == nil {
+		return cmp.Or(first, second)
+	}
+	return fmt.Errorf("%w; %w", first, second)
 }

@@ -77,6 +77,27 @@ func TestForceReplacesOnlyWhatItWrites(t *testing.T) {
 	wantError(t, err, "cannot write to")
 }
 
+func TestDestinationsThatAreNotFiles(t *testing.T) {
+	tree := open(t, demoRun)
+	for dest, cause := range map[string]string{"-": "runfs cat", "/dev/stdin": "runfs cat", "s3://bucket/out": "not a URL"} {
+		// Prepare writes nothing.
+		_, err := Prepare(tree, "info.txt", dest, Options{})
+		wantError(t, err, cause)
+	}
+}
+
+func TestWhatCouldBeMisreadGetsAWarning(t *testing.T) {
+	tree, folder := open(t, demoRun), t.TempDir()
+	for range 2 {
+		if warnings := must(try(t, tree, motor, folder, Options{Force: true})); warnings != "" {
+			t.Errorf("nothing is left over, but: %s", warnings)
+		}
+	}
+	warnings := must(try(t, tree, motor+"/@index=5:7", folder, Options{Format: CSV, Force: true}))
+	wantMentions(t, warnings, "not part of this export: data.npy, entry_train_ids.npy")
+	wantMentions(t, must(try(t, tree, motor+"/data.npy", folder+"/x.raw", Options{})), "x.raw is in the .npy format")
+}
+
 func TestSourceIsNeverWritten(t *testing.T) {
 	run, folder := copyOf(t, demoRun), t.TempDir()
 	before := namesIn(run)

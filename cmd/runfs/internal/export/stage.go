@@ -33,7 +33,7 @@ func newStage(dest destination) (*stage, error) {
 	}
 	var err error
 	if s.root, err = os.OpenRoot(s.path); err != nil {
-		return nil, errors.Join(err, os.Remove(s.path))
+		return nil, both(err, os.Remove(s.path))
 	}
 	return s, nil
 }
@@ -45,7 +45,7 @@ func (s *stage) remove() error {
 	if s.keep {
 		return err
 	}
-	return errors.Join(err, os.RemoveAll(s.path))
+	return both(err, os.RemoveAll(s.path))
 }
 
 type move struct{ from, to string }
@@ -67,7 +67,7 @@ func (s *stage) publish(names []string, force bool) error {
 	moves := slices.Concat(out, in)
 	for i, m := range moves {
 		if err := renameToNew(m.from, m.to); err != nil {
-			return errors.Join(err, s.undo(moves[:i]))
+			return both(err, s.undo(moves[:i]))
 		}
 	}
 	return nil

@@ -41,6 +41,20 @@ func newWriter(ctx context.Context, stage *stage, e *Export) *writer {
 	return w
 }
 
+// writeAll fills the stage, and puts it on disk.
+func (w *writer) writeAll() error {
+	// The first walk has made the same notes.
+	err := w.wait(w.walk(w.ctx, w, &notes{}))
+	// A change is the cause of whatever else went wrong.
+	if changed := w.guard.checkAll(); changed != nil {
+		return changed
+	}
+	if err != nil {
+		return err
+	}
+	return w.flush()
+}
+
 // wait ends the copying, and returns the error that stopped it, or else the walk's.
 func (w *writer) wait(walkErr error) error {
 	defer w.cancel()
@@ -75,7 +89,7 @@ func (w *writer) file(to string, node *layout.Node) error {
 	w.files.Go(recovering(func() error {
 		file, err := w.stage.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
-			return err
+			return at(node.Path(), err)
 		}
 		err = w.fill(file, node, sync)
 		if closeErr := file.Close(); err == nil {
