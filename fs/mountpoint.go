@@ -3,8 +3,10 @@ package fs
 import (
 	"errors"
 	"fmt"
+	iofs "io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -24,10 +26,16 @@ const (
 	busyPause   = 20 * time.Millisecond
 )
 
+var urlStart = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://`)
+
 // PrepareMountpoint makes path fit to mount on, and returns its real path. It
 // clears a dead runfs mount and creates the folder if need be. It refuses a file,
-// a live runfs mount, and a path that overlaps one of the local sources.
+// a live runfs mount, a path that overlaps one of the local sources, and what looks
+// like a source itself: that is the last argument when the mountpoint was forgotten.
 func PrepareMountpoint(path string, sources []string) (mountpoint string, created bool, err error) {
+	if urlStart.MatchString(path) {
+		return "", false, errors.New("cannot mount on a URL: is the MOUNTPOINT missing?")
+	}
 	if mountpoint, err = realPath(path); err == nil {
 		created, err = prepare(mountpoint, sources)
 	}
@@ -58,7 +66,20 @@ func prepare(mountpoint string, sources []string) (created bool, err error) {
 	case !info.IsDir():
 		return false, errors.New("it is a file, not a folder")
 	}
+	if name := dataIn(mountpoint); name != "" {
+		return false, fmt.Errorf("that would hide %s: is the MOUNTPOINT missing?", name)
+	}
 	return false, nil
+}
+
+// dataIn names an HDF5 file in the folder or in one of its runs, if there is any.
+func dataIn(folder string) string {
+	for _, pattern := range []string{"*.h5", "*.hdf5", "r[0-9][0-9][0-9][0-9]/*.h5"} {
+		if names, _ := iofs.Glob(os.DirFS(folder), pattern); len(names) > 0 {
+			return names[0]
+		}
+	}
+	return ""
 }
 
 func within(path, folder string) bool {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 )
@@ -29,7 +31,12 @@ the data. It prints nothing if all is well, and exits with 3 if it found a probl
 			defer bar.Clear()
 			var mu sync.Mutex
 			problems := 0
-			err = tree.Check(cmd.Context(), data, bar.Update, func(line string) {
+			var checked atomic.Bool // every run and file reports progress
+			progress := func(done, total int64) {
+				checked.Store(true)
+				bar.Update(done, total)
+			}
+			err = tree.Check(cmd.Context(), data, progress, func(line string) {
 				mu.Lock()
 				defer mu.Unlock()
 				problems++
@@ -38,6 +45,9 @@ the data. It prints nothing if all is well, and exits with 3 if it found a probl
 			})
 			if err == nil && problems > 0 {
 				return &exitError{exitProblems, fmt.Errorf("problems found: %d", problems)}
+			}
+			if err == nil && !checked.Load() {
+				return errors.New("found no run or HDF5 file to check")
 			}
 			return err
 		},

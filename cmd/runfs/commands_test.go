@@ -43,6 +43,9 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	wantText(t, runfs(t, "version").Stdout, "runfs devel (go")
+	if got, want := runfs(t, "--version"), runfs(t, "version"); got != want {
+		t.Errorf("--version gave %+v, want %+v", got, want)
+	}
 	version = "1.2.3"
 	defer func() { version = "" }()
 	if got := versionName(); got != "1.2.3" {
@@ -66,6 +69,7 @@ func TestWrongCommandLines(t *testing.T) {
 		"exec a --":                  "then a COMMAND",
 		"exec -- true":               "a SOURCE",
 		"demo a b":                   "at most one",
+		"completion csh":             "bash, zsh or fish",
 		"version 2":                  "runfs version --help",
 	} {
 		wantFailure(t, runfs(t, strings.Fields(line)...), exitUsage, cause)
@@ -145,6 +149,10 @@ func TestCheck(t *testing.T) {
 	result := runfs(t, "check", copyOf(t, mounttest.Path("testdata/runs/faults/r0022")))
 	wantFailure(t, result, exitProblems, "problems found")
 	wantText(t, result.Stdout, "RAW-R0022-DET00-S00001.h5")
+
+	empty := t.TempDir()
+	noError(t, os.Mkdir(filepath.Join(empty, "r0001"), 0o755))
+	wantFailure(t, runfs(t, "check", empty), exitFailure, "found no run")
 
 	damaged := damagedCopy(t)
 	if result := runfs(t, "check", damaged); result.Code != 0 {

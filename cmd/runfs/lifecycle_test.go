@@ -24,11 +24,15 @@ func TestBadMountpoints(t *testing.T) {
 	source := copyOf(t, demoRun)
 	folder := filepath.Dir(source)
 	mounttest.Output(t, mounttest.Shell(t, folder, "touch file; ln -s r0042 link; ln -s loop loop; mkdir -p a/b; ln -s a/b deep"))
+	mounttest.Output(t, mounttest.Shell(t, folder, "mkdir -p proc/r0001; touch proc/r0001/data.h5"))
 	for _, c := range []struct{ source, mountpoint, cause string }{
 		{"r0042", "file", "it is a file"},
 		{"r0042", "file/below", "not a directory"},
 		{"r0042", "loop", "symbolic links"},
 		{"r0042", "", "empty"},
+		{"r0042", "proc", "would hide r0001/data.h5"},
+		{"r0042", "proc/r0001", "would hide data.h5"},
+		{"r0042", "s3://bucket/proc", "is the MOUNTPOINT missing"},
 		{"r0042", "r0042", "overlaps"},
 		{"r0042", "r0042/new/mnt", "overlaps"},
 		{"r0042", ".", "overlaps"},
@@ -140,6 +144,19 @@ func TestDaemon(t *testing.T) {
 		status, err := os.ReadFile("/proc/" + pid + "/status")
 		return err != nil || strings.Contains(string(status), "zombie")
 	})
+}
+
+func TestDaemonHoldsNothingOfItsCaller(t *testing.T) {
+	mounttest.NeedPrograms(t, "flock")
+	root, folder := mounttest.Mountpoint(t), filepath.Dir(copyOf(t, demoRun))
+	script := `echo 'beam: [SA1_XTD2_XGM/DOOCS/MAIN:output, data.intensityTD]' > names.yml
+		{ flock 9; runfs mount --daemon --refresh 1ms --aliases names.yml --log-level debug --log-file /dev/fd/8 r0042 "$1"; } 8>log 9>lock
+		flock -n lock true
+		readlink "/proc/$(grep -oP 'pid=\K\d+' log)/cwd"`
+	wantText(t, mounttest.Output(t, mounttest.Shell(t, folder, script, root)), "\n/\n")
+	// The relative paths still lead where they did.
+	wantFrames(t, "the daemon", readFile(t, filepath.Join(root, framesNPY)))
+	readFile(t, filepath.Join(root, "aliases/beam/info.json"))
 }
 
 func TestExec(t *testing.T) {

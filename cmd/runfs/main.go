@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		Long:  rootHelp,
 		Example: `  runfs demo
   runfs mount /data/raw ~/runs`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -59,6 +60,7 @@ func newRootCommand() *cobra.Command {
 		newVersionCommand(),
 		newManCommand(),
 	)
+	root.SetVersionTemplate("{{.Version}}\n")
 	return root
 }
 
@@ -94,6 +96,14 @@ func run(root *cobra.Command) int {
 	// Cobra's errors have no type, but it finds them all before this hook.
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+
+	// Left alone, cobra answers an unknown shell with its help and success, and that gets sourced.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  runfs completion bash > ~/.local/share/bash-completion/completions/runfs"
+		completion.Args = wantArgs(0, 0, "a SHELL: bash, zsh or fish")
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 
 	cmd, err := root.ExecuteC()
 	if err == nil {

@@ -38,7 +38,7 @@ It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
 				parent.Fail(err)
 				return err
 			}
-			if err := daemon.Start(); err != nil {
+			if err := daemon.Start(stopSignals()); err != nil {
 				return err
 			}
 			announce()

@@ -7,6 +7,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -18,8 +21,9 @@ const (
 )
 
 // Start runs the same command line in a session of its own, with no terminal
-// and none of our standard files, which a caller may be waiting to see closed.
-func Start() error {
+// and none of our files, which a caller may be waiting to see closed. A signal
+// on stop before the daemon is ready ends that too.
+func Start(stop <-chan os.Signal) error {
 	self, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("cannot start the daemon: %w", err)
@@ -29,6 +33,7 @@ func Start() error {
 		return fmt.Errorf("cannot start the daemon: %w", err)
 	}
 	defer answers.Close()
+	withholdDescriptors()
 	child := exec.Command(self, os.Args[1:]...)
 	child.Env = append(os.Environ(), childVariable+"=1")
 	child.ExtraFiles = []*os.File{theirs}
@@ -38,14 +43,39 @@ func Start() error {
 	if err != nil {
 		return fmt.Errorf("cannot start the daemon: %w", err)
 	}
-	answer, _ := io.ReadAll(answers)
-	if string(answer) == ready {
+	answered := make(chan string, 1)
+	go func() {
+		answer, _ := io.ReadAll(answers)
+		answered <- string(answer)
+	}()
+	var answer string
+	select {
+	case answer = <-answered:
+	case <-stop:
+		_ = child.Process.Signal(syscall.SIGTERM)
+		return errors.New("interrupted before the mount was ready")
+	}
+	if answer == ready {
 		return child.Process.Release()
 	}
-	if err := child.Wait(); len(answer) == 0 {
+	if err := child.Wait(); answer == "" {
 		return fmt.Errorf("the daemon ended before it was ready: %v", err)
 	}
-	return errors.New(string(answer))
+	return errors.New(answer)
+}
+
+// withholdDescriptors keeps what we inherited, such as the lock of flock(1), from the
+// daemon. It gets those that an argument names, as in --log-file >(logger).
+func withholdDescriptors() {
+	entries, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		named := slices.ContainsFunc(os.Args, func(arg string) bool {
+			return strings.Contains(arg+"/", "/fd/"+entry.Name()+"/")
+		})
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr && !named {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 // Waiter is the process that called Start. It hears only the first answer.
@@ -61,8 +91,11 @@ func Parent() *Waiter {
 	return &Waiter{os.NewFile(pipeFD, "pipe to the parent")}
 }
 
-// Ready makes Start return nil.
-func (w *Waiter) Ready() { w.answer(ready) }
+// Ready makes Start return nil. It leaves the working folder, whose file system would be kept busy.
+func (w *Waiter) Ready() {
+	_ = os.Chdir("/")
+	w.answer(ready)
+}
 
 // Fail makes Start return err, if that is not nil.
 func (w *Waiter) Fail(err error) {
