@@ -47,6 +47,15 @@ func TestSourcesThatCannotBeMerged(t *testing.T) {
 	}
 }
 
+func TestExistingNameIsNoPattern(t *testing.T) {
+	s := newScene(t)
+	s.write("50%Transmission/at%T.h5", s.fixture("plain/other.hdf5"))
+	s.open(quiet, "50%Transmission")
+	s.wantNames("", "at%T.h5")
+	s.open(quiet, "50%Transmission/at%T.h5")
+	s.wantNames("far", "values")
+}
+
 func TestPiecesOfOneSequenceAreNotMerged(t *testing.T) {
 	s := newScene(t)
 	s.copyFolder("runs/raw/r0002", ".")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -105,7 +106,7 @@ func (c *Catalog) locate(source string) (member, error) {
 	folder, name := store.Split(source)
 	m := member{}
 	var err error
-	if pattern, ok := openpmd.ParsePattern(name); ok {
+	if pattern, ok := openpmd.ParsePattern(name); ok && !existsLocally(source) {
 		m.pattern = &pattern
 		m.location, err = c.store.Locate(folder)
 	} else {
@@ -127,6 +128,12 @@ func (c *Catalog) locate(source string) (member, error) {
 		return m, otherBackEnd(m.origin, backEnd)
 	}
 	return m, err
+}
+
+// existsLocally tells a file or folder that has %T in its name from a pattern.
+func existsLocally(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func otherBackEnd(name, backEnd string) error {
