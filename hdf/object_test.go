@@ -76,6 +76,18 @@ func TestFillValues(t *testing.T) {
 	}
 }
 
+func TestLastChunkMayEndWithTheExtent(t *testing.T) {
+	root := openFixture(t, "special.hdf5")
+	for _, suffix := range []string{"", " gzip"} {
+		d := dataset(t, root, "cut"+suffix)
+		wantInts(t, d, nil, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18)
+		wantInts(t, d, nil, 16, 17, 18)
+		d = dataset(t, root, "cut early"+suffix)
+		wantError(t, errorOf(d.ReadValues(nil, 0, 1)), hdf.ErrDamaged, "24 bytes, not 48")
+		wantError(t, errorOf(d.ReadValues(nil, 12, 1)), hdf.ErrDamaged, "12 bytes, not 48")
+	}
+}
+
 func TestStorage(t *testing.T) {
 	const name = "user_block_latest.h5"
 	root := openFixture(t, name)

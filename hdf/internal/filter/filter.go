@@ -60,6 +60,11 @@ func Check(pipeline []Filter, mask uint32) error {
 //
 // As in libhdf5, whatever the pipeline yields beyond len(dst) is dropped.
 func Decode(pipeline []Filter, mask uint32, src, dst []byte) error {
+	return DecodeCut(pipeline, mask, src, dst, len(dst))
+}
+
+// DecodeCut is Decode for a chunk that may also end after exactly cut bytes. The rest of dst is then undefined.
+func DecodeCut(pipeline []Filter, mask uint32, src, dst []byte, cut int) error {
 	if len(pipeline) > maxStages {
 		return fmt.Errorf("a pipeline of %d filters; the format allows %d", len(pipeline), maxStages)
 	}
@@ -81,10 +86,10 @@ func Decode(pipeline []Filter, mask uint32, src, dst []byte) error {
 		}
 		w.advance()
 	}
-	if len(data) < len(dst) {
+	if len(data) < len(dst) && len(data) != cut {
 		return fmt.Errorf("the chunk decodes to %d bytes, not %d", len(data), len(dst))
 	}
-	if len(dst) > 0 && &data[0] != &dst[0] {
+	if len(dst) > 0 && len(data) > 0 && &data[0] != &dst[0] {
 		copy(dst, data)
 	}
 	return nil

@@ -43,9 +43,21 @@ type chunkReader struct {
 	failed  context.Context
 }
 
+// placedChunk is a chunk with the bytes of its rows that lie within the extent. Writers that
+// compress for themselves may store no more of a last chunk, and HDF5 1.x reads that.
+type placedChunk struct {
+	format.Chunk
+	cut int64
+}
+
+func (d *Dataset) place(chunk format.Chunk, position []int64) placedChunk {
+	rows := d.Layout.ChunkShape[0]
+	return placedChunk{chunk, d.Layout.ChunkBytes / rows * min(rows, d.Extent[0]-position[0]*rows)}
+}
+
 // task is a filtered chunk, and what to take from it.
 type task struct {
-	format.Chunk
+	placedChunk
 	moves []slab.Move
 }
 
@@ -76,17 +88,17 @@ func (d *Dataset) readChunks(request slab.Request, dst []byte) error {
 }
 
 func (r *chunkReader) readTile(tile *slab.Tile) error {
-	chunk, err := r.index.Find(tile.Position)
+	found, err := r.index.Find(tile.Position)
 	switch {
 	case err != nil:
 		return err
-	case chunk.Addr == format.Undefined:
+	case found.Addr == format.Undefined:
 		for _, m := range tile.Moves {
 			m.Fill(r.dst, r.Fill)
 		}
 		return nil
 	}
-	filtered := r.filtered(tile.Position, chunk.Mask)
+	chunk, filtered := r.place(found, tile.Position), r.filtered(tile.Position, found.Mask)
 	if err := r.check(chunk, filtered); err != nil {
 		return r.Source.At("chunk", chunk.Addr, err)
 	}
@@ -120,12 +132,12 @@ func (d *Dataset) filtered(position []int64, mask uint32) bool {
 	return true
 }
 
-func (d *Dataset) check(chunk format.Chunk, filtered bool) error {
+func (d *Dataset) check(chunk placedChunk, filtered bool) error {
 	if filtered {
 		if err := filter.Check(d.Pipeline, chunk.Mask); err != nil {
 			return format.FilterError(err)
 		}
-	} else if chunk.Size != d.Layout.ChunkBytes {
+	} else if chunk.Size != d.Layout.ChunkBytes && chunk.Size != chunk.cut {
 		return format.Damaged("it has %d bytes, not %d", chunk.Size, d.Layout.ChunkBytes)
 	}
 	if err := d.Source.Check(chunk.Addr, chunk.Size); err != nil {

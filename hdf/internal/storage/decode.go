@@ -30,10 +30,10 @@ func (d *Dataset) admit() (done func()) {
 type chunkKey struct {
 	id      uint64
 	dataset int64
-	format.Chunk
+	placedChunk
 }
 
-func (d *Dataset) cached(chunk format.Chunk) ([]byte, bool) {
+func (d *Dataset) cached(chunk placedChunk) ([]byte, bool) {
 	return cache.Peek[chunkKey, []byte](d.Source.Cache, cache.Bulk, chunkKey{d.Source.ID, d.Addr, chunk})
 }
 
@@ -42,7 +42,7 @@ func (d *Dataset) whole(t task) bool { return t.moves[0].Run == d.Layout.ChunkBy
 
 // decodeShared goes through the cache, for a chunk that other requests will want too.
 func (d *Dataset) decodeShared(t task, dst []byte) error {
-	decoded, err := cache.Load(d.Source.Cache, cache.Bulk, chunkKey{d.Source.ID, d.Addr, t.Chunk}, func() ([]byte, int64, error) {
+	decoded, err := cache.Load(d.Source.Cache, cache.Bulk, chunkKey{d.Source.ID, d.Addr, t.placedChunk}, func() ([]byte, int64, error) {
 		packed := pool.Get(t.Size)
 		defer packed.Release()
 		var decoded []byte
@@ -52,7 +52,7 @@ func (d *Dataset) decodeShared(t task, dst []byte) error {
 			}
 			defer d.admit()()
 			decoded = make([]byte, d.Layout.ChunkBytes)
-			return d.decode(t.Chunk, packed.Bytes, decoded)
+			return d.decode(t.placedChunk, packed.Bytes, decoded)
 		})
 		return decoded, d.Layout.ChunkBytes, err
 	})
@@ -87,20 +87,20 @@ func (d *Dataset) decodeInto(t task, packed, dst []byte) error {
 	size := d.Layout.ChunkBytes
 	if d.whole(t) {
 		// The capacity is cut so that no decoder uses a neighbour's bytes as slack.
-		return d.decode(t.Chunk, packed, dst[t.moves[0].Dst:][:size:size])
+		return d.decode(t.placedChunk, packed, dst[t.moves[0].Dst:][:size:size])
 	}
 	decoded := pool.Get(size)
 	defer decoded.Release()
-	err := d.decode(t.Chunk, packed, decoded.Bytes)
+	err := d.decode(t.placedChunk, packed, decoded.Bytes)
 	if err == nil {
 		copyAll(t.moves, dst, decoded.Bytes)
 	}
 	return err
 }
 
-func (d *Dataset) decode(chunk format.Chunk, packed, decoded []byte) error {
+func (d *Dataset) decode(chunk placedChunk, packed, decoded []byte) error {
 	ChunksDecoded.Add(1)
-	if err := filter.Decode(d.Pipeline, chunk.Mask, packed, decoded); err != nil {
+	if err := filter.DecodeCut(d.Pipeline, chunk.Mask, packed, decoded, int(chunk.cut)); err != nil {
 		return d.Source.At("chunk", chunk.Addr, format.FilterError(err))
 	}
 	return nil
