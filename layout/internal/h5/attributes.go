@@ -19,6 +19,10 @@ func AttributesOf(objects ...*hdf.Object) (Attributes, error) {
 			return nil, err
 		}
 		for _, attribute := range list {
+			// A failure that may pass must not be kept as an attribute that cannot be read.
+			if attribute.Err != nil && !IsMalformed(attribute.Err) {
+				return nil, attribute.Err
+			}
 			merged[attribute.Name] = attribute
 		}
 	}
