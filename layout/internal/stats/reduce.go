@@ -72,7 +72,7 @@ func (c *columns) floatMeans() (func(column int) reduced, error) {
 		}
 	}
 	err := c.pass(func(column int, key uint64, times int64) {
-		sums[column] = sums[column].plus(c.float(key) * scales[column] * float64(times))
+		sums[column] = sums[column].plus(product(c.float(key)*scales[column], float64(times)))
 	}, nil)
 	return func(column int) reduced {
 		if c.low[column] == c.high[column] {

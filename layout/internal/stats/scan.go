@@ -80,6 +80,9 @@ func Floats(dst []float64, t array.DType, elements []byte) []float64 {
 	return dst
 }
 
+// product is always rounded. On arm64, Go would fuse it with a sum, and results would differ from amd64's.
+func product(a, b float64) float64 { return float64(a * b) }
+
 // compensatedSum adds floats, and keeps what each addition rounds off.
 type compensatedSum struct{ sum, lost float64 }
 

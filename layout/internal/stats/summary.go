@@ -169,7 +169,7 @@ func (t *floatTotals) addScaled(values []float64, exponent int) {
 	var offsets, squares float64
 	for _, x := range values {
 		offsets += x - centre
-		squares += (x - centre) * (x - centre)
+		squares += product(x-centre, x-centre)
 	}
 	exact := func(x float64, power int) *big.Float {
 		f := wide().SetFloat64(x)

@@ -38,7 +38,7 @@ func (s Settings) check(t array.DType) error {
 
 // allows is NumPy's isclose, for a distance from a value of that magnitude.
 func (s Settings) allows(distance, magnitude float64) bool {
-	return distance == 0 || !math.IsInf(magnitude, 0) && distance <= s.ATol+s.RTol*magnitude
+	return distance == 0 || !math.IsInf(magnitude, 0) && distance <= s.ATol+product(s.RTol, magnitude)
 }
 
 // Value is the text, with a final newline, of the one value that the entries along the
