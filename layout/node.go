@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"runfs/cache"
 	"runfs/layout/internal/catalog"
 	"runfs/layout/internal/encode"
 	"runfs/layout/internal/fault"
@@ -195,7 +196,7 @@ func (n *Node) Xattrs() (xattrs []Xattr, err error) {
 	}
 	var own []tree.Xattr
 	if inner.Xattrs != nil {
-		if own, err = inner.Xattrs(); err != nil {
+		if own, err = n.ownXattrs(inner, snapshot); err != nil {
 			return nil, err
 		}
 	}
@@ -206,6 +207,27 @@ func (n *Node) Xattrs() (xattrs []Xattr, err error) {
 		xattrs = append(xattrs, Xattr(xattr))
 	}
 	return xattrs, nil
+}
+
+type xattrsKey nodeKey
+
+// ownXattrs keeps long lists, since the kernel asks for one value at a time.
+func (n *Node) ownXattrs(inner *tree.Node, snapshot *catalog.Snapshot) ([]tree.Xattr, error) {
+	const worthKeeping = 4 << 10
+	if snapshot == nil {
+		return inner.Xattrs()
+	}
+	return cache.Load(n.tree.cache, cache.Metadata, xattrsKey{snapshot.Version, n.path}, func() ([]tree.Xattr, int64, error) {
+		xattrs, err := inner.Xattrs()
+		var cost int64
+		for _, xattr := range xattrs {
+			cost += int64(64 + len(xattr.Name) + len(xattr.Value))
+		}
+		if cost < worthKeeping {
+			cost = cache.Unkept
+		}
+		return xattrs, cost, err
+	})
 }
 
 // Entry is a name in a folder.
