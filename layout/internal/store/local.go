@@ -164,6 +164,7 @@ func (l local) List() ([]Entry, error) {
 	if err != nil {
 		return nil, l.explain(err)
 	}
+	l.store.pool.expect(len(found))
 	entries := make([]Entry, 0, len(found))
 	for _, e := range found {
 		isFolder, isFile := e.IsDir(), e.Type().IsRegular()

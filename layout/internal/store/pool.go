@@ -26,6 +26,8 @@ type pool struct {
 	slots    int
 	idleTime time.Duration
 
+	tableGrown sync.Once
+
 	mu       sync.Mutex
 	freed    sync.Cond // a slot has become free or idle
 	taken    int
