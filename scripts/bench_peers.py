@@ -257,9 +257,8 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=7)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run(
-            ["go", "build", "-o", scratch, "./cmd/runfs", "./scripts/copyserver"], cwd=REPOSITORY, check=True
-        )
+        build = ["go", "build", "-o", scratch, "./cmd/runfs", "./scripts/copyserver"]
+        subprocess.run(build, cwd=REPOSITORY, env={**os.environ, "CGO_ENABLED": "0"}, check=True)  # as released
         data = (options.data or Path(scratch)).resolve()
         data.mkdir(parents=True, exist_ok=True)
         named = Jobs(data, Path(scratch), options.scale).by_name()
