@@ -33,44 +33,83 @@ type btree1 struct {
 	path    [4]recent[btree1Node]
 }
 
+const btree1What = "B-tree node"
+
 // node loads a node. Levels must fall by one with each step down, which rules out cycles.
 func (t *btree1) node(addr int64, level int) (*btree1Node, error) {
-	const what = "B-tree node"
-	s := t.source
 	slot := &t.path[min(level+1, len(t.path)-1)]
-	n, err := slot.load(s, what, place{addr, t.root, int64(t.keySize<<1 | t.kind)}, func() (*btree1Node, int64, error) {
-		prefix := int64(8 + 2*s.OffsetSize)
-		read, length := s.read, prefix
-		if t.kind == chunkTree && level == 0 {
-			full := prefix + int64(usualChildren*(t.keySize+s.OffsetSize)+t.keySize)
-			read, length = s.readAlone, max(prefix, min(full, s.size-s.Base-addr))
-		}
-		start, err := read(addr, length)
+	n, err := slot.load(t.source, btree1What, place{addr, t.root, int64(t.keySize<<1 | t.kind)}, func() (*btree1Node, int64, error) {
+		n, err := t.parse(addr, level, nil)
 		if err != nil {
 			return nil, 0, err
 		}
-		c := s.cursor(start)
-		c.signature("TREE")
-		c.require(c.u8() == t.kind, "it is of the wrong kind")
-		n := &btree1Node{level: c.u8(), count: c.u16(), keySize: t.keySize, stride: t.keySize + s.OffsetSize}
-		c.require(n.count > 0 || addr == t.root, "it is empty")
-		if c.err != nil {
-			return nil, 0, c.err
-		}
-		if size := int64(n.count*n.stride + n.keySize); prefix+size <= length {
-			n.entries = start[prefix : prefix+size]
-		} else {
-			n.entries, err = read(addr+prefix, size)
-		}
-		if err == nil && t.check != nil {
-			err = t.check(n)
-		}
-		return n, int64(cap(n.entries)), err
+		return n, int64(cap(n.entries)), nil
 	})
-	if err == nil && level != anyLevel && n.level != level {
-		return nil, s.At(what, addr, Damaged("it is at level %d, not %d, as in a cycle", n.level, level))
+	if err != nil {
+		return nil, err
+	}
+	return n, t.source.At(btree1What, addr, n.checkLevel(level))
+}
+
+func (n *btree1Node) checkLevel(level int) error {
+	if level != anyLevel && n.level != level {
+		return Damaged("it is at level %d, not %d, as in a cycle", n.level, level)
+	}
+	return nil
+}
+
+func (t *btree1) prefixSize() int64 { return int64(8 + 2*t.source.OffsetSize) }
+
+func (t *btree1) usualSize() int64 {
+	return t.prefixSize() + int64(usualChildren*(t.keySize+t.source.OffsetSize)+t.keySize)
+}
+
+func (t *btree1) isChunkLeaf(level int) bool { return t.kind == chunkTree && level == 0 }
+
+// parse reads a node, and a chunk leaf into buffer if it fits.
+func (t *btree1) parse(addr int64, level int, buffer []byte) (*btree1Node, error) {
+	s, prefix := t.source, t.prefixSize()
+	read, length := s.read, prefix
+	if t.isChunkLeaf(level) {
+		read = func(addr, n int64) ([]byte, error) { return s.readAlone(buffer, addr, n) }
+		length = max(prefix, min(t.usualSize(), s.size-s.Base-addr))
+	}
+	start, err := read(addr, length)
+	if err != nil {
+		return nil, err
+	}
+	c := s.cursor(start)
+	c.signature("TREE")
+	c.require(c.u8() == t.kind, "it is of the wrong kind")
+	n := &btree1Node{level: c.u8(), count: c.u16(), keySize: t.keySize, stride: t.keySize + s.OffsetSize}
+	c.require(n.count > 0 || addr == t.root, "it is empty")
+	if c.err != nil {
+		return nil, c.err
+	}
+	if size := int64(n.count*n.stride + n.keySize); prefix+size <= length {
+		n.entries = start[prefix : prefix+size]
+	} else {
+		n.entries, err = read(addr+prefix, size)
+	}
+	if err == nil && t.check != nil {
+		err = t.check(n)
 	}
 	return n, err
+}
+
+// passingNode is node for a walk, which meets each chunk leaf once. Those stay out of
+// the cache, which millions of chunks would fill, and last until buffer is used again.
+func (t *btree1) passingNode(addr int64, level int, buffer []byte) (n *btree1Node, err error) {
+	if !t.isChunkLeaf(level) {
+		return t.node(addr, level)
+	}
+	err = t.source.retryTorn(func() error {
+		if n, err = t.parse(addr, level, buffer); err != nil {
+			return err
+		}
+		return n.checkLevel(level)
+	})
+	return n, t.source.At(btree1What, addr, err)
 }
 
 // descend follows the children that choose picks, and returns the leaf and the choice in it.
@@ -95,9 +134,13 @@ func (t *btree1) descend(choose func(*btree1Node) int) (*btree1Node, int, error)
 // walk visits the leaves in order.
 func (t *btree1) walk(visit func(*btree1Node) error) error {
 	left := t.source.allowance()
+	var buffer []byte
 	var enter func(addr int64, level int) error
 	enter = func(addr int64, level int) error {
-		n, err := t.node(addr, level)
+		if buffer == nil && t.isChunkLeaf(level) {
+			buffer = make([]byte, t.usualSize())
+		}
+		n, err := t.passingNode(addr, level, buffer)
 		if err != nil {
 			return err
 		}

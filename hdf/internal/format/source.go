@@ -77,21 +77,25 @@ func ReadFull(r io.ReaderAt, dst []byte, offset int64) error {
 }
 
 // read returns a copy of n bytes of metadata.
-func (s *Source) read(addr, n int64) ([]byte, error) { return s.readWith(s.readBlocks, addr, n) }
+func (s *Source) read(addr, n int64) ([]byte, error) { return s.readWith(s.readBlocks, nil, addr, n) }
 
 // readAlone is read for metadata that lies among raw data, so that its blocks are not worth keeping.
-func (s *Source) readAlone(addr, n int64) ([]byte, error) {
-	return s.readWith(func(dst []byte, offset int64) error { return ReadFull(s.reader, dst, offset) }, addr, n)
+// It uses buffer if that is large enough.
+func (s *Source) readAlone(buffer []byte, addr, n int64) ([]byte, error) {
+	return s.readWith(func(dst []byte, offset int64) error { return ReadFull(s.reader, dst, offset) }, buffer, addr, n)
 }
 
-func (s *Source) readWith(fill func(dst []byte, offset int64) error, addr, n int64) ([]byte, error) {
+func (s *Source) readWith(fill func(dst []byte, offset int64) error, buffer []byte, addr, n int64) ([]byte, error) {
 	if err := s.Check(addr, n); err != nil {
 		return nil, err
 	}
 	if n > MaxBytes {
 		return nil, Unsupported("%d bytes of metadata in one piece, over the limit of %d", n, MaxBytes)
 	}
-	data := make([]byte, n)
+	if int64(len(buffer)) < n {
+		buffer = make([]byte, n)
+	}
+	data := buffer[:n]
 	if moved, err := s.readFromImage(data, addr); moved || err != nil {
 		return data, err
 	}
