@@ -72,7 +72,9 @@ func (t *btree1) parse(addr int64, level int, buffer []byte) (*btree1Node, error
 	read, length := s.read, prefix
 	if t.isChunkLeaf(level) {
 		read = func(addr, n int64) ([]byte, error) { return s.readAlone(buffer, addr, n) }
-		length = max(prefix, min(t.usualSize(), s.size-s.Base-addr))
+		if s.image.size == 0 { // an entry of a cache image ends with its node
+			length = max(prefix, min(t.usualSize(), s.size-s.Base-addr))
+		}
 	}
 	start, err := read(addr, length)
 	if err != nil {
