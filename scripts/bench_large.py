@@ -67,11 +67,8 @@ class Daemon:
     pid: int
     root: Path
 
-    def status(self) -> dict[str, int]:
-        status = json.loads((self.root / ".runfs/status.json").read_text())
-        return {
-            "decoded": status["chunks_decoded"],
-        }
+    def chunks_decoded(self) -> int:
+        return int(json.loads((self.root / ".runfs/status.json").read_text())["chunks_decoded"])
 
     def peak_mib(self) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
@@ -100,11 +97,11 @@ def read_the_middle(daemon: Daemon, frames: Frames) -> None:
         require(size == frames.rows * FRAME_BYTES, f"the key has {size} bytes")
         for place, first, skip, chunks in (("in one chunk", row, 300_000, 1), ("across two", row + 8, -2048, 2)):
             skip %= FRAME_BYTES
-            before, start = daemon.status()["decoded"], time.perf_counter()
+            before, start = daemon.chunks_decoded(), time.perf_counter()
             data = os.pread(f.fileno(), 4096, first * FRAME_BYTES + skip)
             seconds = time.perf_counter() - start
             time.sleep(0.5)  # any reading ahead counts too
-            decoded = daemon.status()["decoded"] - before
+            decoded = daemon.chunks_decoded() - before
             print(f"  4 KiB of {size / 1e9:.0f} GB, {place}: {decoded} decoded, {seconds * 1000:.1f} ms")
             require(data == (frames[first] + frames[first + 1])[skip : skip + 4096], "wrong bytes")
             require(decoded == chunks, f"{chunks} should have been decoded")
@@ -112,13 +109,13 @@ def read_the_middle(daemon: Daemon, frames: Frames) -> None:
 
 def stream(daemon: Daemon, frames: Frames) -> None:
     with (daemon.root / DATA).open("rb", buffering=0) as f:
-        before = daemon.status()["decoded"]
+        before = daemon.chunks_decoded()
         for row in range(frames.rows):
             require(f.read(FRAME_BYTES) == frames[row], f"wrong bytes in frame {row}")
         require(f.read(1) == b"", "the key is too long")
-    status, peak = daemon.status(), daemon.peak_mib()
+    decoded, peak = daemon.chunks_decoded() - before, daemon.peak_mib()
     limit = DEFAULT_CACHE_MIB + ALLOWANCE_MIB
-    print(f"  {frames.rows * FRAME_BYTES / 1e9:.1f} GB in {frames.rows} chunks: {status['decoded'] - before} decoded,")
+    print(f"  {frames.rows * FRAME_BYTES / 1e9:.1f} GB in {frames.rows} chunks: {decoded} decoded,")
     print(f"  peak RSS {peak:.0f} MiB, of {limit} allowed")
     require(peak <= limit, "the daemon took too much memory")
 
