@@ -146,6 +146,20 @@ func TestStatisticsSkipUnwrittenChunksWhateverTheFill(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", path, got, want)
 		}
 	}
+	// Column 11 has the 4 in one of its 2³⁰ rows.
+	const rows = 1 << 30
+	for path, want := range map[string]float64{
+		"fill -1/stats/mean.npy":          -1 + 5.0/rows,
+		"fill -1/@dtype=f8/stats/sum.npy": 5 - rows,
+		"virtual -1/stats/std.npy":        5 * math.Sqrt(rows-1) / rows,
+		"fill nan/stats/mean.npy":         4,
+	} {
+		var npy bytes.Buffer
+		noError(t, copyFile(&npy, tree, path, 0))
+		if got := math.Float64frombits(binary.LittleEndian.Uint64(npy.Bytes()[npy.Len()-8*(1024-11):])); got != want {
+			t.Errorf("%s: got %v, want %v", path, got, want)
+		}
+	}
 }
 
 func TestVirtualDatasetOverSparseDataHasHoles(t *testing.T) {

@@ -18,7 +18,8 @@ type block struct {
 	axes       []axis
 	at         int64
 	first, end int64 // the results that it may reach
-	zeros      bool  // it is a hole, and is not read
+	written    bool  // it is known to hold no run of the fill value
+	repeats    bool  // all its values are alike, and data is one of them
 	data, gaps *[]byte
 }
 
@@ -64,16 +65,6 @@ func (b *block) release() {
 }
 
 func (b *block) read(ctx context.Context, r *reduction, sparse bool) error {
-	if b.zeros {
-		return nil
-	}
-	values := array.Slice(r.values, b.region)
-	if sparse {
-		next, err := array.Next(ctx, values, 0, false)
-		if b.zeros = next >= b.region.Len(); err != nil || b.zeros {
-			return err
-		}
-	}
 	if r.gaps != nil {
 		b.gaps = getBuffer(b.region.Len())
 		if err := array.Slice(r.gaps, b.region).Read(ctx, 0, *b.gaps); err != nil {
@@ -88,7 +79,22 @@ func (b *block) read(ctx context.Context, r *reduction, sparse bool) error {
 			b.gaps = nil
 		}
 	}
-	b.data = getBuffer(array.ByteLen(values))
+	values, count := array.Slice(r.values, b.region), b.region.Len()
+	if !b.repeats && b.gaps == nil {
+		var written int64
+		if b.written {
+			written = count
+		}
+		until, err := repeatsUntil(ctx, values, 0, sparse, &written)
+		if err != nil {
+			return err
+		}
+		b.repeats = until >= count
+	}
+	if b.repeats {
+		count = 1
+	}
+	b.data = getBuffer(count * int64(values.DType().Size))
 	if err := values.Read(ctx, 0, *b.data); err != nil {
 		return err
 	}
@@ -147,8 +153,8 @@ func (a adder) addColumns(value, at, rows, pitch int64) {
 	value += first - at
 	switch {
 	case first >= end:
-	case a.zeros:
-		a.totals.AddZeros(int(first), int(end-first), rows)
+	case a.repeats:
+		a.totals.AddRepeated(int(first), int(end-first), rows, *a.data)
 	case a.gaps == nil:
 		a.totals.AddColumns(matrix{int(first), int(rows), int(end - first), int(pitch)}, a.from(value))
 	default:
@@ -170,8 +176,8 @@ func (a adder) addRows(value, at, rows, width int64) {
 	value += (first - at) * width
 	switch {
 	case first >= end:
-	case a.zeros:
-		a.totals.AddZeros(int(first), int(end-first), width)
+	case a.repeats:
+		a.totals.AddRepeated(int(first), int(end-first), width, *a.data)
 	case a.gaps == nil:
 		a.totals.AddRows(matrix{int(first), int(end - first), int(width), int(width)}, a.from(value))
 	default:

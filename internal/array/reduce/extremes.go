@@ -39,8 +39,8 @@ func (e *extremes[T]) AddRows(m matrix, values []T) {
 	}
 }
 
-func (e *extremes[T]) AddZeros(at, n int, _ int64) {
-	e.AddRows(matrix{at: at, rows: n, width: 1}, []T{0})
+func (e *extremes[T]) AddRepeated(at, n int, _ int64, x T) {
+	e.AddRows(matrix{at: at, rows: n, width: 1}, []T{x})
 }
 
 // results copies the minima or maxima to dst, and calls empty with the place of each that has no value.

@@ -106,9 +106,12 @@ func (s floatSums[T]) AddRows(m matrix, values []T) {
 	}
 }
 
-func (s floatSums[T]) AddZeros(at, n int, times int64) {
+func (s floatSums[T]) AddRepeated(at, n int, times int64, x T) {
+	product := float64(float64(x) * float64(times))
+	lost := math.FMA(float64(x), float64(times), -product)
 	for i := range n {
-		s[at+i].count += times
+		sum := s[at+i].plus(product)
+		s[at+i] = floatSum{sum.sum, sum.lost + lost, s[at+i].count + times}
 	}
 }
 
@@ -154,11 +157,12 @@ func (s spreads[T]) AddRows(m matrix, values []T) {
 	}
 }
 
-func (s spreads[T]) AddZeros(at, n int, times int64) {
+func (s spreads[T]) AddRepeated(at, n int, times int64, x T) {
 	for i := range n {
-		old := s[at+i]
-		count := old.count + float64(times)
-		offset, share := -old.first-old.mean, float64(times)/count
-		s[at+i] = spread{count, old.first, old.mean + float64(offset*share), old.squares + float64(offset*offset*old.count*share)}
+		// The first goes the usual way, which sets the origin and sees to infinities.
+		old := s[at+i].plus(float64(x))
+		count := old.count + float64(times-1)
+		offset, share := float64(x)-old.first-old.mean, float64(times-1)/count
+		s[at+i] = spread{count, old.first, old.mean + float64(offset*share), old.squares + float64(offset*share*offset*old.count)}
 	}
 }

@@ -36,6 +36,7 @@ type stored struct {
 	data               []byte
 	chunks             []int64
 	holeStart, holeEnd int64
+	fillStart, fillEnd int64                                                // a run of one value
 	before             func(ctx context.Context, region array.Region) error // is called for each read
 
 	mu      sync.Mutex
@@ -64,6 +65,16 @@ func (s *stored) Next(_ context.Context, first int64, hole bool) (int64, error) 
 		return s.holeStart, nil
 	}
 	return array.Len(s), nil
+}
+
+func (s *stored) Alike(_ context.Context, first int64) (int64, bool, error) {
+	switch {
+	case first < s.fillStart:
+		return s.fillStart, false, nil
+	case first < s.fillEnd:
+		return s.fillEnd, true, nil
+	}
+	return array.Len(s), false, nil
 }
 
 func (s *stored) Read(ctx context.Context, first int64, dst []byte) error {
@@ -98,9 +109,16 @@ func (r *storedRegion) Read(ctx context.Context, first int64, dst []byte) error 
 
 func (r *storedRegion) Density() float64 { return r.stored.Density() }
 
+func (r *storedRegion) Alike(context.Context, int64) (int64, bool, error) {
+	return r.region.Len(), r.within(r.stored.fillStart, r.stored.fillEnd), nil
+}
+
+func (r *storedRegion) within(first, end int64) bool {
+	shape := r.stored.Shape()
+	return first <= r.region.Locate(0, shape) && r.region.Locate(r.region.Len()-1, shape) < end
+}
+
 // Next knows of a hole only if all the region is in it.
 func (r *storedRegion) Next(_ context.Context, first int64, hole bool) (int64, error) {
-	s := r.stored
-	inside := s.holeStart <= r.region.Locate(0, s.Shape()) && r.region.Locate(r.region.Len()-1, s.Shape()) < s.holeEnd
-	return array.NextWithoutHoles(r, first, hole != inside), nil
+	return array.NextWithoutHoles(r, first, hole != r.within(r.stored.holeStart, r.stored.holeEnd)), nil
 }

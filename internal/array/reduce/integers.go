@@ -118,17 +118,34 @@ func (a int128) plus(b int128) int128 {
 	return int128{a.high + b.high + int64(carry), low}
 }
 
+func (a int128) times(n uint64) int128 {
+	high, low := bits.Mul64(a.low, n)
+	return int128{a.high*int64(n) + int64(high), low}
+}
+
 func (a int128) isInt64() bool { return a.high == int64(a.low)>>63 }
 
 func (a int128) big() *big.Int { return appendWord(big.NewInt(a.high), a.low) }
 
 type uint192 struct{ high, middle, low uint64 }
 
+func (a uint192) plus(b uint192) uint192 {
+	low, carry := bits.Add64(a.low, b.low, 0)
+	middle, carry := bits.Add64(a.middle, b.middle, carry)
+	return uint192{a.high + b.high + carry, middle, low}
+}
+
 func (a uint192) plusSquare(x uint64) uint192 {
 	middle, low := bits.Mul64(x, x)
-	low, carry := bits.Add64(a.low, low, 0)
-	middle, carry = bits.Add64(a.middle, middle, carry)
-	return uint192{a.high + carry, middle, low}
+	return a.plus(uint192{0, middle, low})
+}
+
+// squareTimes is x²·n.
+func squareTimes(x, n uint64) uint192 {
+	upper, lower := bits.Mul64(x, x)
+	high, middle := bits.Mul64(upper, n)
+	carried, low := bits.Mul64(lower, n)
+	return uint192{high, middle, 0}.plus(uint192{0, carried, low})
 }
 
 func (a uint192) big() *big.Int {

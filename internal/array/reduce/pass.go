@@ -32,7 +32,10 @@ type pass struct {
 }
 
 // A cursor is the next block: an entry, and a box of it.
-type cursor struct{ entry, box int64 }
+type cursor struct {
+	entry, box int64
+	written    int64 // the values up to here are known to need reading, unless they are holes
+}
 
 // walker makes the blocks of a pass.
 type walker struct {
@@ -73,7 +76,7 @@ func (p *pass) addAll(ctx context.Context, r *reduction) error {
 	if w.covered.Len() == 0 {
 		return nil
 	}
-	w.sparse = r.gaps == nil && array.Density(r.values) < 1
+	w.sparse = array.Density(r.values) < 1
 	before := make([]int64, len(w.spans)+1)
 	for i, s := range w.spans {
 		before[i+1] = before[i] + s.count
@@ -141,7 +144,7 @@ func (w *walker) gather(ctx context.Context, cores int) (blocks []*block, next c
 		if err != nil {
 			return nil, next, err
 		}
-		if blocks = append(blocks, b); !b.zeros {
+		if blocks = append(blocks, b); !b.repeats {
 			size := b.region.Len() * int64(w.values.DType().Size)
 			bytes, cost = bytes+size, cost+max(size, boxes(w.plan.chunks.Shape, b.region)*w.plan.chunks.Bytes)
 		}
@@ -154,22 +157,23 @@ func (w *walker) block(ctx context.Context, at *cursor) (*block, error) {
 	spans, rows := spansFrom(w.spans, at.entry), w.plan.block[0]
 	first := max(at.entry, spans[0].entry)
 	end := adjacentUpTo(spans, first-first%rows+rows)
-	if w.sparse && at.box == 0 {
-		entryLen := array.Count(w.values.Shape()[1:])
-		data, err := array.Next(ctx, w.values, first*entryLen, false)
+	entryLen := array.Count(w.values.Shape()[1:])
+	if w.gaps == nil && at.box == 0 {
+		until, err := repeatsUntil(ctx, w.values, first*entryLen, w.sparse, &at.written)
 		if err != nil {
 			return nil, err
 		}
-		if data/entryLen >= end {
-			at.entry = adjacentUpTo(spans, data/entryLen)
-			hole := w.place(first, at.entry, w.covered)
-			hole.zeros = true
-			return hole, nil
+		if until/entryLen >= end {
+			at.entry = adjacentUpTo(spans, until/entryLen)
+			unwritten := w.place(first, at.entry, w.covered)
+			unwritten.repeats = true
+			return unwritten, nil
 		}
 	}
 	b := w.place(first, end, nthBox(at.box, w.plan.block[1:], w.covered))
+	b.written = end*entryLen <= at.written
 	if at.box++; at.box == boxes(w.plan.block[1:], w.covered) {
-		*at = cursor{entry: end}
+		at.entry, at.box = end, 0
 	}
 	return b, nil
 }

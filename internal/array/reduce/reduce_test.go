@@ -65,8 +65,8 @@ func newTrial(rng *rand.Rand) trial {
 		randomValue(rng, t, style, value)
 	}
 	c := trial{stored: newStored(t, shape, chunks, data)}
-	switch n := array.Count(shape); rng.IntN(4) {
-	case 0:
+	n := array.Count(shape)
+	if rng.IntN(4) == 0 {
 		c.gaps = make([]byte, n)
 		for i, gap, period := 0, byte(0), int(array.Count(shape[1:])); i < len(c.gaps); i++ {
 			if rng.IntN(6) == 0 {
@@ -75,6 +75,15 @@ func newTrial(rng *rand.Rand) trial {
 			if c.gaps[i] = gap; i >= period && i/period%4 != 0 {
 				c.gaps[i] = c.gaps[i-period]
 			}
+		}
+	}
+	switch rng.IntN(3) {
+	case 0:
+		c.stored.fillStart = rng.Int64N(n + 1)
+		c.stored.fillEnd = c.stored.fillStart + rng.Int64N(n-c.stored.fillStart+1)
+		unwritten := data[c.stored.fillStart*int64(t.Size) : c.stored.fillEnd*int64(t.Size)]
+		for value := range slices.Chunk(unwritten, t.Size) {
+			copy(value, unwritten)
 		}
 	case 1:
 		c.stored.holeStart = rng.Int64N(n + 1)

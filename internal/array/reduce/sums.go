@@ -4,10 +4,10 @@ package reduce
 
 type counts[T integer] []int64
 
-func (c counts[T]) AddColumns(m matrix, _ []T) { c.AddZeros(m.at, m.width, int64(m.rows)) }
-func (c counts[T]) AddRows(m matrix, _ []T)    { c.AddZeros(m.at, m.rows, int64(m.width)) }
+func (c counts[T]) AddColumns(m matrix, _ []T) { c.AddRepeated(m.at, m.width, int64(m.rows), 0) }
+func (c counts[T]) AddRows(m matrix, _ []T)    { c.AddRepeated(m.at, m.rows, int64(m.width), 0) }
 
-func (c counts[T]) AddZeros(at, n int, times int64) {
+func (c counts[T]) AddRepeated(at, n int, times int64, _ T) {
 	counts := c[at:][:n]
 	for i := range counts {
 		counts[i] += times
@@ -22,8 +22,11 @@ func fourRows[T number](m matrix, values []T, r int) (a, b, c, d []T) {
 
 type wordSums[T integer] []int64
 
-func (s wordSums[T]) sum(i int) int128         { return widen(s[i]) }
-func (s wordSums[T]) AddZeros(int, int, int64) {}
+func (s wordSums[T]) sum(i int) int128 { return widen(s[i]) }
+
+func (s wordSums[T]) AddRepeated(at, n int, times int64, x T) {
+	counts[T](s).AddRepeated(at, n, times*int64(x), 0)
+}
 
 func (s wordSums[T]) AddColumns(m matrix, values []T) {
 	sums, r := s[m.at:][:m.width], 0
@@ -56,8 +59,11 @@ func (s wordSums[T]) AddRows(m matrix, values []T) {
 
 type wordSquares[T integer] []int64
 
-func (s wordSquares[T]) sum(i int) uint192        { return uint192{low: uint64(s[i])} }
-func (s wordSquares[T]) AddZeros(int, int, int64) {}
+func (s wordSquares[T]) sum(i int) uint192 { return uint192{low: uint64(s[i])} }
+
+func (s wordSquares[T]) AddRepeated(at, n int, times int64, x T) {
+	counts[T](s).AddRepeated(at, n, times*int64(x)*int64(x), 0)
+}
 
 func (s wordSquares[T]) AddColumns(m matrix, values []T) {
 	sums, r := s[m.at:][:m.width], 0
@@ -88,8 +94,14 @@ func (s wordSquares[T]) AddRows(m matrix, values []T) {
 
 type wideSums[T integer] []int128
 
-func (s wideSums[T]) sum(i int) int128         { return s[i] }
-func (s wideSums[T]) AddZeros(int, int, int64) {}
+func (s wideSums[T]) sum(i int) int128 { return s[i] }
+
+func (s wideSums[T]) AddRepeated(at, n int, times int64, x T) {
+	product := widen(x).times(uint64(times))
+	for i := range n {
+		s[at+i] = s[at+i].plus(product)
+	}
+}
 
 func (s wideSums[T]) AddColumns(m matrix, values []T) {
 	sums := s[m.at:][:m.width]
@@ -112,8 +124,14 @@ func (s wideSums[T]) AddRows(m matrix, values []T) {
 
 type wideSquares[T integer] []uint192
 
-func (s wideSquares[T]) sum(i int) uint192        { return s[i] }
-func (s wideSquares[T]) AddZeros(int, int, int64) {}
+func (s wideSquares[T]) sum(i int) uint192 { return s[i] }
+
+func (s wideSquares[T]) AddRepeated(at, n int, times int64, x T) {
+	product := squareTimes(magnitude(x), uint64(times))
+	for i := range n {
+		s[at+i] = s[at+i].plus(product)
+	}
+}
 
 func (s wideSquares[T]) AddColumns(m matrix, values []T) {
 	sums := s[m.at:][:m.width]

@@ -37,15 +37,15 @@ type total[T number] interface {
 	AddColumns(m matrix, values []T)
 	// AddRows adds each row to one result.
 	AddRows(m matrix, values []T)
-	// AddZeros adds so many zeros to each of n results.
-	AddZeros(at, n int, times int64)
+	// AddRepeated adds one value so many times to each of n results. It is not NaN.
+	AddRepeated(at, n int, times int64, x T)
 }
 
 // totals is all that a pass keeps, whatever the type of the values.
 type totals interface {
 	AddColumns(m matrix, data []byte)
 	AddRows(m matrix, data []byte)
-	AddZeros(at, n int, times int64)
+	AddRepeated(at, n int, times int64, element []byte)
 	// results fills dst with a statistic, from result at on.
 	results(s Statistic, at int, dst []byte) error
 }
@@ -115,9 +115,11 @@ func (s several[T]) AddRows(m matrix, data []byte) {
 	}
 }
 
-func (s several[T]) AddZeros(at, n int, times int64) {
-	for _, t := range s {
-		t.AddZeros(at, n, times)
+func (s several[T]) AddRepeated(at, n int, times int64, element []byte) {
+	if x := array.View[T](element)[0]; x == x {
+		for _, t := range s {
+			t.AddRepeated(at, n, times, x)
+		}
 	}
 }
 
