@@ -13,6 +13,8 @@ import (
 	"runfs/layout"
 )
 
+var modelNaN = math.Float64frombits(0x7ff8 << 48)
+
 // chain writes a path, and does the same to the model.
 type chain struct {
 	*scene
@@ -35,7 +37,7 @@ func TestRandomDetectorChainsAgreeWithAModel(t *testing.T) {
 	const chains = 300
 	for seed := range uint64(chains) {
 		c := &chain{scene: s, Rand: rand.New(rand.NewPCG(seed, 14)), path: "detectors/HED_DET_AGIPD500K2G", geometry: fmt.Sprint(seed)}
-		c.recorded, c.shape, c.fill = recorded["raw"], []int{2, modelSS, modelFS}, math.Float64frombits(0x7ff8<<48)
+		c.recorded, c.shape, c.fill = recorded["raw"], []int{2, modelSS, modelFS}, modelNaN
 		if seed%3 > 0 {
 			c.recorded, c.shape, c.path = recorded["proc"], c.shape[1:], c.path+"-corr"
 		}
@@ -48,6 +50,9 @@ func TestRandomDetectorChainsAgreeWithAModel(t *testing.T) {
 		c.path += "/image.data"
 		steps := slices.Concat([]func(){func() { c.path += "/@dtype=f8" }}, slices.Repeat([]func(){c.chooseFrames}, c.IntN(3)), slices.Repeat([]func(){c.changeValues}, c.IntN(5)))
 		c.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+		if seed%6 == 1 {
+			steps = append(steps, c.mask, c.turnFillToNaN, c.mask)
+		}
 		for _, step := range steps {
 			step()
 		}
@@ -145,25 +150,42 @@ func (c *chain) chooseFrames() {
 	}
 }
 
+func (c *chain) add(text string, step func(modelImage) modelImage) {
+	c.path, c.steps = c.path+text, append(c.steps, step)
+}
+
+func (c *chain) mask() {
+	bits := []uint64{1, 0x20, 0x80000000, 0xffffffff}[c.IntN(4)]
+	c.add(fmt.Sprintf("/@masked=%#x", bits), func(image modelImage) modelImage {
+		for i, pixel := range image.pixels {
+			image.pixels[i].isGap = pixel.isGap || pixel.mask&bits != 0
+		}
+		return image
+	})
+}
+
+func (c *chain) turnFillToNaN() {
+	c.fill = -77
+	c.add("/@fill=-77/@nan=-77", func(image modelImage) modelImage {
+		for i, pixel := range image.pixels {
+			if pixel.isGap {
+				image.pixels[i] = modelPixel{value: modelNaN, mask: pixel.mask}
+			}
+		}
+		return image
+	})
+}
+
 func (c *chain) changeValues() {
-	add := func(text string, step func(modelImage) modelImage) {
-		c.path, c.steps = c.path+text, append(c.steps, step)
-	}
 	switch shape, choice := c.image(modelEntry{}).shape, c.IntN(6); {
 	case choice == 0 && strings.Contains(c.path, "-corr"):
-		bits := []uint64{1, 0x20, 0x80000000, 0xffffffff}[c.IntN(4)]
-		add(fmt.Sprintf("/@masked=%#x", bits), func(image modelImage) modelImage {
-			for i, pixel := range image.pixels {
-				image.pixels[i].isGap = pixel.isGap || pixel.mask&bits != 0
-			}
-			return image
-		})
+		c.mask()
 	case choice == 0 && len(shape) == 4 && !c.arranged:
 		plane := c.IntN(2)
-		add(fmt.Sprint("/@roi=:,", plane), func(image modelImage) modelImage { return image.take(1, []int{plane}, true) })
+		c.add(fmt.Sprint("/@roi=:,", plane), func(image modelImage) modelImage { return image.take(1, []int{plane}, true) })
 	case choice < 5 && !c.arranged:
 		text, panels := c.panels(choice == 1)
-		add(text, func(image modelImage) modelImage { return image.assemble(panels) })
+		c.add(text, func(image modelImage) modelImage { return image.assemble(panels) })
 		c.arranged = true
 	case len(shape) > 0:
 		axis := c.IntN(len(shape))
@@ -172,7 +194,7 @@ func (c *chain) changeValues() {
 		if drop {
 			text, kept = fmt.Sprint(kept[0]), kept[:1]
 		}
-		add("/@roi="+strings.Repeat(":,", axis)+text, func(image modelImage) modelImage { return image.take(axis, kept, drop) })
+		c.add("/@roi="+strings.Repeat(":,", axis)+text, func(image modelImage) modelImage { return image.take(axis, kept, drop) })
 		c.arranged = true
 	}
 }

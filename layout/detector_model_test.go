@@ -121,7 +121,7 @@ func newImage(shape []int) modelImage {
 	for _, extent := range shape {
 		count *= extent
 	}
-	return modelImage{shape, slices.Repeat([]modelPixel{{isGap: true}}, count)}
+	return modelImage{shape, slices.Repeat([]modelPixel{{isGap: true, mask: math.MaxUint32}}, count)}
 }
 
 // take keeps some positions of an axis, or drops it.

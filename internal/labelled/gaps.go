@@ -80,6 +80,11 @@ func (e Entries) settleFill(fill string) Entries {
 // Remap gives each value another. Gaps that @fill has not made data hold the new type's fill value,
 // and a reduction still leaves them out.
 func (e Entries) Remap(fill string, change func(array.Array) array.Array) Entries {
+	if fill != "" && e.Gaps != nil && e.Mask != nil {
+		// A later @masked must still find what was never recorded: the gaps that no bit of the mask explains.
+		unrecorded := array.Fill(e.Gaps.Where, array.Convert(e.Mask, array.Boolean), []byte{0})
+		e.Mask = array.Fill(e.Mask, unrecorded, bytes.Repeat([]byte{0xff}, e.Mask.DType().Size))
+	}
 	e = e.settleFill(fill)
 	if e.Values = change(e.Values); e.Gaps != nil {
 		e.Gaps = &Gaps{Where: e.Gaps.Where, AllBits: e.Gaps.AllBits}
