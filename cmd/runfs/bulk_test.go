@@ -41,7 +41,7 @@ func deepFrames(keep func(frame, row, column int) bool) (data []byte) {
 	return data
 }
 
-func TestLargeReadsOfPlainDataAreMapped(t *testing.T) {
+func TestLargeReadsOfPlainDataAreSpliced(t *testing.T) {
 	source, want := unpacked(t, "deep"), deepFrames(nil)
 	d := mounttest.Mount(t, "--direct-io", source)
 	for _, name := range []string{"plain/data.npy", "plain/data.raw"} {
@@ -56,7 +56,7 @@ func TestLargeReadsOfPlainDataAreMapped(t *testing.T) {
 }
 
 // Whenever the source is cut, a reader gets right bytes and then an error, and the daemon lives.
-func TestSourceIsTruncatedUnderAMappedRead(t *testing.T) {
+func TestSourceIsTruncatedUnderASplicedRead(t *testing.T) {
 	want := deepFrames(nil)
 	for _, readFirst := range []int{1 << 20, 3<<20 + 100, 6 << 20} {
 		source := unpacked(t, "deep")
@@ -136,6 +136,8 @@ func TestStatisticsSkipUnwrittenChunksWhateverTheFill(t *testing.T) {
 		"fill -1":           minusOne,
 		"fill -1/@dtype=f8": minusOne,
 		"virtual -1":        minusOne,
+		"fill -1/@nan=-1":   {4, 1, 4, 2.5, math.Sqrt(1.25), n - 4},
+		"vast/@nan=0":       {6, 1, 1, 1, 0, 12<<30 - 6},
 		"fill nan":          {4, 1, 4, 2.5, math.Sqrt(1.25), n - 4},
 	} {
 		got := summaryOf(t, tree, path)
@@ -153,6 +155,7 @@ func TestStatisticsSkipUnwrittenChunksWhateverTheFill(t *testing.T) {
 		"fill -1/@dtype=f8/stats/sum.npy": 5 - rows,
 		"virtual -1/stats/std.npy":        5 * math.Sqrt(rows-1) / rows,
 		"fill nan/stats/mean.npy":         4,
+		"fill -1/@nan=-1/stats/mean.npy":  4,
 	} {
 		var npy bytes.Buffer
 		noError(t, copyFile(&npy, tree, path, 0))

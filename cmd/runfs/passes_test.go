@@ -17,7 +17,7 @@ import (
 	"runfs/internal/work"
 )
 
-// The values of these are terabytes of a fill value that is not zero, so a pass over them outlasts any test.
+// These have terabytes of values, so a pass over them outlasts any test.
 var (
 	endlessFile = mounttest.Path("testdata/reductions/plain.h5")
 	endlessRun  = mounttest.Path("testdata/reductions/r0070")
@@ -145,7 +145,7 @@ func TestATerminalShowsAPass(t *testing.T) {
 		shown := false
 		for lines := bufio.NewReader(screen); !shown; {
 			line, err := lines.ReadString('%')
-			if shown = strings.Contains(line, "/endless, values 0:"); err != nil {
+			if shown = strings.Contains(line, "statistics of /endless"); err != nil {
 				t.Errorf("%s showed no pass: %q", args[0], line)
 				break
 			}

@@ -29,6 +29,18 @@ func (c *converted) Alike(ctx context.Context, first int64) (int64, bool, error)
 	return Alike(ctx, c.Array, first)
 }
 
+// Alike covers holes too, since zero may be changed to something else.
+func (m *mapped) Alike(ctx context.Context, first int64) (int64, bool, error) {
+	if Density(m.source) == 1 {
+		return Alike(ctx, m.source, first)
+	}
+	if data, err := Next(ctx, m.source, first, false); err != nil || data > first {
+		return data, true, err
+	}
+	hole, err := Next(ctx, m.source, first, true)
+	return max(hole, first+1), false, err
+}
+
 func (f *filled) Alike(ctx context.Context, first int64) (int64, bool, error) {
 	gapsEnd, alike, err := Alike(ctx, f.gaps, first)
 	if err != nil || !alike {
