@@ -55,6 +55,9 @@ func (r *reader) derivedStep() (path string, checked int, err error) {
 	if err == nil && !bytes.Contains(got, values) {
 		err = errors.New("it does not hold the values")
 	}
+	if err == nil {
+		err = r.whole.add(path, got)
+	}
 	return path, len(values), err
 }
 

@@ -64,7 +64,7 @@ func run(folder string) error {
 		return err
 	}
 	defer os.Remove(root)
-	model := reader{root: root, aggregators: size.Aggregators}
+	model := reader{root: root, aggregators: size.Aggregators, whole: &wholeFiles{}}
 	for i := range size.Trains {
 		model.trains = append(model.trains, firstTrain+uint64(i))
 	}
@@ -76,6 +76,15 @@ func run(folder string) error {
 	if err := writeInputs(inputs, model.trains); err != nil {
 		return err
 	}
+	fmt.Printf("%d readers for %v on %d keys and %d trains, with a cache of %d MiB\n",
+		*readers, *duration, size.Aggregators*keysPerAggregator, size.Trains, *cacheMiB)
+	if err := whileMounted(folder, inputs, root, func(pid int) error { return soak(model, pid) }); err != nil {
+		return err
+	}
+	return whileMounted(folder, inputs, root, func(int) error { return model.whole.readAgain(root) })
+}
+
+func whileMounted(folder, inputs, root string, read func(pid int) error) error {
 	daemon, err := mount(folder, inputs, root)
 	if err != nil {
 		return err
@@ -83,10 +92,7 @@ func run(folder string) error {
 	// Killing the daemon frees readers that hang.
 	watchdog := time.AfterFunc(*duration+grace, func() { _ = daemon.Process.Kill() })
 	defer watchdog.Stop()
-
-	fmt.Printf("%d readers for %v on %d keys and %d trains, with a cache of %d MiB\n",
-		*readers, *duration, size.Aggregators*keysPerAggregator, size.Trains, *cacheMiB)
-	failure := soak(model, daemon.Process.Pid)
+	failure := read(daemon.Process.Pid)
 	_ = daemon.Process.Signal(syscall.SIGTERM)
 	if err := daemon.Wait(); err != nil {
 		_ = exec.Command(*runfs, "unmount", "--lazy", root).Run()

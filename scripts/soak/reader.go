@@ -20,6 +20,7 @@ type reader struct {
 	root        string
 	aggregators int
 	trains      []uint64
+	whole       *wholeFiles
 
 	aggregator int
 	source     string // the one that it is reading
