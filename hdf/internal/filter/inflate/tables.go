@@ -47,7 +47,7 @@ const (
 
 	// The widths of the first lookups. Longer codes go on to a subtable. The assembly
 	// needs five lookups of literals to fit in 64 bits, and takes a byte for a distance.
-	literalBits  = 12
+	literalBits  = 11
 	distanceBits = 8
 	lengthBits   = 7 // for the code in which code lengths are written, which needs no more
 
