@@ -18,9 +18,13 @@ func (f *fileSystem) Init(server *fuse.Server) {
 	f.mapsDirect = server.KernelSettings().Flags64()&fuse.CAP_DIRECT_IO_ALLOW_MMAP != 0 && !f.opts.oldKernel
 }
 
+func (f *fileSystem) hasDirectIO() bool {
+	return !f.opts.PageCache && (f.mapsDirect || f.opts.DirectIO)
+}
+
 // mayBypassCache needs no look at the file's storage.
 func (f *fileSystem) mayBypassCache(it item) bool {
-	return !f.opts.PageCache && (f.mapsDirect || f.opts.DirectIO) && it.Size() >= directVerbatimBytes
+	return f.hasDirectIO() && it.Size() >= directVerbatimBytes
 }
 
 // chooseIO says whether an open bypasses the page cache and, of a large file, whether it is stored as it is.

@@ -12,6 +12,7 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/readahead"
+	"runfs/internal/store"
 	"runfs/layout"
 )
 
@@ -22,7 +23,7 @@ type openFile struct {
 	inode  uint64
 	guest  *layout.User
 	stream *readahead.Stream
-	close  context.CancelFunc // ends the work of its reads
+	close  func() // ends the work of its reads, and lets go of its sources
 	// refused says that read-ahead has been given up, so that a read of one page may be the kernel asking again.
 	refused atomic.Bool
 }
@@ -61,22 +62,37 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 		return f.fail(n.path, err)
 	}
 	ctx, cancelReads := context.WithCancel(context.Background())
-	file.stream, file.close = f.ahead.NewStream(readahead.Bind(ctx, file.item), n.size), cancelReads
+	release := store.Hold()
+	file.stream, file.close = f.ahead.NewStream(readahead.Bind(ctx, file.item), n.size), func() { cancelReads(); release() }
+	out.OpenFlags = fuse.FOPEN_NOFLUSH
 	if direct && verbatim {
-		file.stream.MapWith(func(off, length int64) []array.Extent {
+		out.OpenFlags = 0 // see Flush
+		file.stream.LendWith(func(off, length int64) []array.Extent {
 			extents, _, _ := file.item.Extents(ctx, off, length)
 			return extents
 		})
 	}
 	f.nodes.opened(n, file.item)
 	out.Fh = f.files.add(file)
-	out.OpenFlags = fuse.FOPEN_NOFLUSH
 	switch {
 	case direct:
 		// KEEP_CACHE still counts for the pages of an mmap.
 		out.OpenFlags |= fuse.FOPEN_DIRECT_IO | fuse.FOPEN_KEEP_CACHE
 	case !file.item.Volatile():
 		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
+	}
+	return fuse.OK
+}
+
+// Flush fails the close of a reader that stopped right after a source changed under the kernel's copy.
+func (f *fileSystem) Flush(cancel <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	if !f.hasDirectIO() {
+		return fuse.ENOSYS // stops kernels that ignore FOPEN_NOFLUSH from asking again
+	}
+	file := f.files.get(in.Fh)
+	_, err := await(f, newRequest(cancel, &in.InHeader), func(context.Context) (struct{}, error) { return struct{}{}, file.stream.Settle() })
+	if err != nil {
+		return f.fail(file.node.path, neverAbsent(err))
 	}
 	return fuse.OK
 }
@@ -92,12 +108,14 @@ func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
 	file := f.files.get(in.Fh)
 	read := file.stream.Start(int64(in.Offset), int64(in.Size))
+	result := fuse.ReadResult(reply{read})
 	if file.guest != nil || !read.Ready() {
 		req := newRequest(cancel, &in.InHeader)
 		if req.reading = file.inode; file.isReadAhead(in) {
 			req.ahead = file
 		}
-		if err := f.finish(req, file, read); err != nil {
+		var err error
+		if result, err = f.finish(req, file, read); err != nil {
 			return nil, f.fail(file.node.path, neverAbsent(err))
 		}
 	}
@@ -106,23 +124,29 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fu
 	if read.Len() == 0 {
 		return fuse.ReadResultData(nil), fuse.OK
 	}
-	return reply{read}, fuse.OK
+	return result, fuse.OK
 }
 
 // finish waits for a read, and releases it if it fails.
-func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) error {
+func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) (fuse.ReadResult, error) {
+	result := fuse.ReadResult(reply{read})
 	_, err := await(f, req, func(ctx context.Context) (struct{}, error) {
 		if err := f.permit(ctx, file.node.path, file.guest); err != nil {
 			return struct{}{}, err
 		}
-		err := read.Wait()
+		var err error
+		if lent := f.splice(read); lent != nil {
+			result = lent
+		} else {
+			err = read.Wait()
+		}
 		// The read may have followed a link that led nowhere before.
 		return struct{}{}, cmp.Or(file.permit(), err)
 	})
 	if err != nil {
-		read.Release()
+		result.Done()
 	}
-	return err
+	return result, err
 }
 
 // reply hands a read's buffers to the kernel without a copy. It must have Slices:
@@ -133,7 +157,7 @@ func (r reply) Slices() ([][]byte, fuse.Status) { return r.read.Bytes(), fuse.OK
 func (r reply) Size() int                       { return int(r.read.Len()) }
 func (r reply) Done()                           { r.read.Release() }
 
-// Bytes is never called for a result with Slices, and could not copy from a mapped file safely.
+// Bytes is never called for a result with Slices.
 func (r reply) Bytes([]byte) ([]byte, fuse.Status) { return nil, fuse.EIO }
 
 // Lseek finds data and holes. It must answer for every file: one ENOSYS turns it off for the mount.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sync/semaphore"
 
 	"runfs/internal/readahead"
 )
@@ -28,6 +29,7 @@ type fileSystem struct {
 	files    handles[*openFile]
 	folders  handles[*openFolder]
 	ahead    *readahead.Pool
+	splices  *semaphore.Weighted
 
 	lookups, reads, bytesRead, failures atomic.Int64
 }
@@ -41,6 +43,7 @@ func newFileSystem(t tree, opts Options, device int) *fileSystem {
 		owner:    fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		nodes:    newNodeTable(cmp.Or(opts.pruning.limit, defaultNodeLimit)),
 		ahead:    readahead.NewPool(cmp.Or(opts.ReadAhead, defaultReadAhead)),
+		splices:  semaphore.NewWeighted(mostSplices),
 	}
 	t.AddStatus("fuse", f.counters)
 	return f
@@ -61,7 +64,7 @@ func (f *fileSystem) counters() map[string]int64 {
 		"read_ahead_bytes_now":     ahead.Held,
 		"read_ahead_bytes_fetched": ahead.Fetched,
 		"read_ahead_bytes_used":    ahead.Served,
-		"bytes_mapped":             ahead.Mapped,
+		"bytes_mapped":             ahead.Lent,
 	}
 }
 

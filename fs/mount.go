@@ -29,7 +29,8 @@ var (
 const (
 	// Through the page cache, requests are as large as the kernel's read-ahead. That is left at
 	// 128 KiB: beside our own, more gains little, and each fault in a memory map would decode more.
-	maxRequest = readahead.BlockSize
+	// Past it, they are a little less than a pipe holds.
+	maxRequest = readahead.LargeRead
 
 	// Each reader of a stalled file holds two or three of the kernel's slots for
 	// background requests. With the default of 12, a few would stall everyone. Each
@@ -120,7 +121,6 @@ func fuseOptions(opts Options) *fuse.MountOptions {
 			opts.Log.Error("request failed", "cause", panicError(opts.Log, cause))
 			return fuse.EIO
 		},
-		DisableSplice: true,
 		// Even its adaptive mode looks up the first names of every listing, and some sizes are costly.
 		DisableReadDirPlus: true,
 		// A node's bytes never change, so the kernel need not check before it reads.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/hanwen/go-fuse/v2/splice"
 
 	"runfs/layout"
 )
@@ -33,7 +34,7 @@ func (t *nodeTable) noteGrowth() {
 	}
 }
 
-// tidy keeps the node table small, until done is closed.
+// tidy keeps the node table and the pool of pipes small, until done is closed.
 func (f *fileSystem) tidy(server *fuse.Server, done <-chan struct{}) {
 	canPrune := !f.opts.pruning.byName && server.KernelSettings().SupportsNotify(fuse.NOTIFY_PRUNE)
 	ticker := time.NewTicker(time.Second)
@@ -44,6 +45,7 @@ func (f *fileSystem) tidy(server *fuse.Server, done <-chan struct{}) {
 			return
 		case <-ticker.C:
 			f.nodes.dropRecent(time.Second)
+			splice.ClearSplicePool() // idle pipes count against their user's quota
 		case <-f.nodes.crowded:
 			f.prune(server, canPrune)
 		}

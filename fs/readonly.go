@@ -46,6 +46,3 @@ func (readOnly) Create(<-chan struct{}, *fuse.CreateIn, string, *fuse.CreateOut)
 func (readOnly) Tmpfile(<-chan struct{}, *fuse.CreateIn, *fuse.CreateOut) fuse.Status {
 	return fuse.EROFS
 }
-
-// Flush has nothing to do. ENOSYS stops kernels that ignore FOPEN_NOFLUSH from asking again.
-func (readOnly) Flush(<-chan struct{}, *fuse.FlushIn) fuse.Status { return fuse.ENOSYS }

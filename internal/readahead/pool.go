@@ -8,12 +8,14 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"runfs/internal/array"
 )
 
 const (
 	blockBits = 20
 
-	// BlockSize is the size and alignment of what is read ahead, and the most that one Read may ask for.
+	// BlockSize is the size of what is read ahead, and the most that one Read may ask for.
 	BlockSize = 1 << blockBits
 )
 
@@ -29,7 +31,7 @@ type Pool struct {
 	active  atomic.Int64 // streams that have blocks
 	fetched atomic.Int64 // bytes
 	served  atomic.Int64 // bytes
-	mapped  atomic.Int64 // bytes of those served
+	lent    atomic.Int64 // bytes of those served
 }
 
 // Budget is how many bytes to read ahead at most, beside a cache of that size.
@@ -42,11 +44,11 @@ func NewPool(budget int64) *Pool {
 }
 
 // Stats are a pool's counters, in bytes.
-type Stats struct{ Held, Fetched, Served, Mapped int64 }
+type Stats struct{ Held, Fetched, Served, Lent int64 }
 
 // Stats returns what is held now, and what has been read ahead and used so far.
 func (p *Pool) Stats() Stats {
-	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load(), Mapped: p.mapped.Load()}
+	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load(), Lent: p.lent.Load()}
 }
 
 // share is how many bytes a stream may have ahead, of the blocks that it wants, so that others get their turn.
@@ -64,7 +66,7 @@ type block struct {
 	pool     *Pool
 	off, end int64
 	buffer   *[]byte
-	mapped   []mapping // in place of the buffer
+	extents  []array.Extent // in place of the buffer
 	refs     atomic.Int32
 	done     chan struct{}
 	err      error // set before done is closed
@@ -81,7 +83,7 @@ func (p *Pool) fetch(file io.ReaderAt, locate Locator, off, end int64) *block {
 	b.refs.Store(2)
 	go func() {
 		defer b.release()
-		if b.mapped = locate.mapRange(off, end); b.mapped == nil {
+		if b.extents = locate.prefetch(off, end); b.extents == nil {
 			b.buffer = getBuffer(BlockSize)
 			b.err = readFull(file, (*b.buffer)[:end-off], off)
 		}
@@ -101,27 +103,11 @@ func (p *Pool) reserve() bool {
 
 func (b *block) release() {
 	if b.refs.Add(-1) == 0 {
-		if unmap(b.mapped); b.buffer != nil {
+		if b.buffer != nil {
 			putBuffer(b.buffer)
 		}
 		b.pool.held.Add(-1)
 	}
-}
-
-// appendBytes adds the block's share of a range to pieces.
-func (b *block) appendBytes(pieces [][]byte, off, end int64) [][]byte {
-	from, to := max(off, b.off)-b.off, min(end, b.end)-b.off
-	if b.mapped == nil {
-		return append(pieces, (*b.buffer)[from:to])
-	}
-	for _, m := range b.mapped {
-		n := int64(len(m.Bytes))
-		if from < n && to > 0 {
-			pieces = append(pieces, m.Bytes[max(from, 0):min(to, n)])
-		}
-		from, to = from-n, to-n
-	}
-	return pieces
 }
 
 // readFull fills p or fails, whatever file does.
@@ -149,7 +135,10 @@ func getBuffer(size int64) *[]byte {
 	if buffer, ok := buffers[class].Get().(*[]byte); ok {
 		return buffer
 	}
-	buffer := make([]byte, 1<<class)
+	// A reader's buffer tends to start just past the start of a page. If ours starts at one, the
+	// kernel's copy takes four times as long on AMD's Zen 3, so it starts in the middle.
+	skew := min(2048, 1<<class)
+	buffer := make([]byte, skew+1<<class)[skew:]
 	return &buffer
 }
 

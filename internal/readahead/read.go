@@ -1,14 +1,19 @@
 package readahead
 
-import "io"
+import (
+	"io"
 
-// Read is one request for a range. Its methods are called in turn: Wait, Bytes, Release.
+	"runfs/internal/array"
+	"runfs/internal/store"
+)
+
+// Read is one request for a range. Its methods are called in turn: Wait and Bytes, or Lend; then Release.
 type Read struct {
 	stream   *Stream
 	off, end int64
-	blocks   []*block // what was read ahead
-	buffer   *[]byte  // or else the exact range
-	lent     bool     // the blocks are mapped, and have been checked for handing out
+	blocks   []*block       // what was read ahead
+	buffer   *[]byte        // or else the exact range
+	lent     []array.Extent // or else where it lies in the sources
 }
 
 // Len is the number of bytes that the read gives.
@@ -16,7 +21,7 @@ func (r *Read) Len() int64 { return r.end - r.off }
 
 // Ready reports whether the bytes are there, so that Wait need not be called.
 func (r *Read) Ready() bool {
-	return r.Len() == 0 || r.fetched() && !r.stream.loans.ever.Load() && !r.isMapped()
+	return r.Len() == 0 || r.fetched() && !r.stream.loans.ever.Load() && !r.isLocated()
 }
 
 func (r *Read) fetched() bool {
@@ -42,13 +47,10 @@ func (r *Read) Wait() error {
 	for _, b := range r.blocks {
 		<-b.done
 	}
-	if r.fetched() && r.isMapped() && r.borrow() {
-		return nil
-	}
-	if err := r.stream.loans.settle(); err != nil {
+	if err := r.stream.Settle(); err != nil {
 		return err
 	}
-	if r.fetched() && !r.isMapped() {
+	if r.fetched() && !r.isLocated() {
 		return nil
 	}
 	r.Release()
@@ -56,25 +58,24 @@ func (r *Read) Wait() error {
 	return readFull(r.stream.file, (*r.buffer)[:r.Len()], r.off)
 }
 
-// Bytes returns the range in pieces, which are valid until Release. If the stream has a
-// Locator, they may only be passed to a system call.
+// Bytes returns the range in pieces, which are valid until Release.
 func (r *Read) Bytes() [][]byte {
 	if r.buffer != nil {
 		return [][]byte{(*r.buffer)[:r.Len()]}
 	}
 	var pieces [][]byte
 	for _, b := range r.blocks {
-		pieces = b.appendBytes(pieces, r.off, r.end)
+		pieces = append(pieces, (*b.buffer)[max(r.off, b.off)-b.off:min(r.end, b.end)-b.off])
 	}
 	return pieces
 }
 
 // Release lets the read's memory be reused.
 func (r *Read) Release() {
-	if r.lent || r.fetched() && !r.isMapped() {
+	if r.lent != nil || r.fetched() && !r.isLocated() {
 		r.stream.pool.served.Add(r.Len())
 	}
-	if r.lent {
+	if r.lent != nil {
 		r.giveBack()
 	}
 	for _, b := range r.blocks {
@@ -89,6 +90,7 @@ func (r *Read) Release() {
 // WriteTo writes the whole file to w, or as much of it as comes before a failure.
 func (s *Stream) WriteTo(w io.Writer) (int64, error) {
 	defer s.Release()
+	defer store.Hold()()
 	s.mu.Lock()
 	s.run = s.pool.window * BlockSize // no need to find out whether the reader goes on
 	s.mu.Unlock()

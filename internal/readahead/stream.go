@@ -144,14 +144,15 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 
 // fetchAhead stays as far ahead as the reader has come, so that no more is wasted
 // than was used if it stops.
-func (s *Stream) fetchAhead(mayMap bool) {
+func (s *Stream) fetchAhead(mayLend bool) {
 	var locate Locator
-	if mayMap {
+	if mayLend {
 		locate = s.locate
 	}
 	s.frontier = max(s.frontier, s.next)
 	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share(cmp.Or(s.depth, s.pool.window))) {
-		end := s.frontier + min(BlockSize-s.frontier%BlockSize, s.size-s.frontier)
+		// Blocks are counted from the end, since a header shifts the values. So they cut fewer chunks.
+		end := s.frontier + (s.size-s.frontier-1)%BlockSize + 1
 		b := s.pool.fetch(s.file, locate, s.frontier, end)
 		if b == nil {
 			break

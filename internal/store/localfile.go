@@ -32,7 +32,7 @@ type localFile struct {
 	checkedAt  atomic.Int64 // the latest ctime at which the samples held
 	written    atomic.Bool  // once set, putting the mtime back hides nothing
 	growth     atomic.Pointer[growth]
-	mappable   atomic.Pointer[bool]
+	disk       atomic.Pointer[bool]
 }
 
 func (l local) Open() (File, error) {

@@ -85,13 +85,7 @@ func (p *pool) acquire(key descriptorKey) (*descriptor, error) {
 func (p *pool) release(d *descriptor) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if d.users--; d.users > 0 {
-		return
-	}
-	d.idleSince, d.prev, d.next = time.Now(), p.idle.prev, &p.idle
-	d.prev.next, d.next.prev = d, d
-	p.freed.Signal()
-	if p.closed {
+	if p.putBack(d); p.closed {
 		p.closeIdle(0)
 	} else {
 		p.scheduleSweep()
@@ -162,6 +156,14 @@ func (p *pool) open(key descriptorKey) (*descriptor, error) {
 	return d, nil
 }
 
+func (p *pool) putBack(d *descriptor) {
+	if d.users--; d.users == 0 {
+		d.idleSince, d.prev, d.next = time.Now(), p.idle.prev, &p.idle
+		d.prev.next, d.next.prev = d, d
+		p.freed.Signal()
+	}
+}
+
 func (p *pool) takeSlot() {
 	for p.taken == p.slots {
 		if oldest := p.idle.next; oldest != &p.idle {
@@ -187,8 +189,10 @@ func (p *pool) evict(d *descriptor) {
 
 func (p *pool) closeIdle(age time.Duration) {
 	for p.idle.next != &p.idle && time.Since(p.idle.next.idleSince) >= age {
-		p.evict(p.idle.next)
-		p.freeSlot()
+		if d := p.idle.next; p.closed || !p.renew(d) {
+			p.evict(d)
+			p.freeSlot()
+		}
 	}
 }
 

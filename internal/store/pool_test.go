@@ -64,6 +64,23 @@ func TestIdleDescriptorsAreClosed(t *testing.T) {
 	}
 }
 
+func TestAHeldDescriptorFollowsAMoveButNotADeletion(t *testing.T) {
+	s := newStore(t, Options{})
+	defer Hold()()
+	moved, from := openWith(t, s, []byte("data"))
+	_, deleted := openWith(t, s, []byte("data"))
+	check(t, os.Remove(deleted))
+	s.pool.mu.Lock()
+	for d := s.pool.idle.next; d != &s.pool.idle; d = d.next {
+		d.idleSince = time.Time{}
+	}
+	s.pool.closeIdle(time.Hour)
+	s.pool.mu.Unlock()
+	wantEqual(t, s.Stats().OpenDescriptors, 1)
+	check(t, os.Rename(from, t.TempDir()+"/elsewhere"))
+	wantBytes(t, moved, []byte("data"), 0, 4)
+}
+
 // othersGoOn fails unless files can be opened and read while 16 calls of stalled
 // are blocked, in a pool of two.
 func othersGoOn(t *testing.T, s *Store, stalled func(), release func()) {

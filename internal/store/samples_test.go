@@ -68,7 +68,7 @@ func TestReadersGoOnUnderRepeatedChmod(t *testing.T) {
 	readers.Wait()
 }
 
-func TestRewriteOfMappedBytesUnderTheOldMtimeIsRefused(t *testing.T) {
+func TestRewriteOfSplicedBytesUnderTheOldMtimeIsRefused(t *testing.T) {
 	const piece, pieces = 8192, 20
 	f, path := openWith(t, newStore(t, Options{}), randomBytes(22, pieces*piece))
 	for range 2 * firstSamples {
@@ -78,11 +78,9 @@ func TestRewriteOfMappedBytesUnderTheOldMtimeIsRefused(t *testing.T) {
 		t.Errorf("checks that read nothing took the place of %d samples", kept)
 	}
 	for i := range int64(pieces) {
-		m, ok := Map(f, i*piece, piece)
-		if !ok {
+		if !Prefetch(f, i*piece, piece) {
 			t.Skip("the temporary folder is not on a local disk")
 		}
-		m.Release()
 	}
 	check(t, os.WriteFile(path, randomBytes(23, pieces*piece), 0o600))
 	check(t, os.Chtimes(path, time.Time{}, f.Info().ModTime))

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"runfs/internal/readahead"
+	"runfs/internal/store"
 	"runfs/layout"
 )
 
@@ -66,6 +67,7 @@ func (s *Server) serveFile(w *response, r *request, node *layout.Node) error {
 		w.Header().Set("Cache-Control", "no-store")
 		r.Header.Del("If-Modified-Since")
 	}
+	defer store.Hold()()
 	body := &fileBody{response: w, content: contentOf(r.Context(), node), server: s}
 	http.ServeContent(body, r.Request, "", node.ModTime(), body.content)
 	return neverAbsent(body.err)

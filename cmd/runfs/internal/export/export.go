@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"runfs/internal/format"
+	"runfs/internal/store"
 	"runfs/layout"
 )
 
@@ -108,6 +109,7 @@ func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
 		}
 		err = both(err, stage.remove())
 	}()
+	defer store.Hold()()
 	w := newWriter(ctx, stage, e)
 	if err := unlessStalled(ctx, w.writeAll); err != nil {
 		return nil, err

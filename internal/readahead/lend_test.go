@@ -3,12 +3,10 @@ package readahead
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"runfs/internal/array"
 	"runfs/internal/fault"
@@ -47,8 +45,8 @@ func noError(t *testing.T, err error) {
 	}
 }
 
-// mappedStream also returns the path of the first half.
-func mappedStream(t *testing.T) (*Stream, string) {
+// lendingStream also returns the path of the first half.
+func lendingStream(t *testing.T) (*Stream, string) {
 	files, err := store.New(store.Options{})
 	noError(t, err)
 	t.Cleanup(files.Close)
@@ -61,89 +59,105 @@ func mappedStream(t *testing.T) (*Stream, string) {
 		h[i], err = location.Open()
 		noError(t, err)
 	}
-	probe, ok := store.Map(h[0], 0, 1)
-	if !ok {
+	if !store.Prefetch(h[0], 0, 1) {
 		t.Skip("the temporary folder is not on a local disk")
 	}
-	probe.Release()
 	stream := NewPool(32*BlockSize).NewStream(h, int64(len(content)))
-	stream.MapWith(h.locate)
+	stream.LendWith(h.locate)
 	t.Cleanup(stream.Release)
 	return stream, filepath.Join(folder, "a")
 }
 
-// waited returns a read whose bytes are ready to be sent.
-func waited(t *testing.T, s *Stream, off int64) *Read {
+// lend checks the bytes of the extents that it is offered.
+func lend(t *testing.T, r *Read) bool {
 	t.Helper()
-	r := s.Start(off, BlockSize)
-	noError(t, r.Wait())
-	return r
+	return r.Lend(func(extents []array.Extent) bool {
+		var got bytes.Buffer
+		for _, e := range extents {
+			if _, err := io.Copy(&got, io.NewSectionReader(e.File, e.Offset, e.Length)); err != nil {
+				return true // Lend must see the change for itself
+			}
+		}
+		if !bytes.Equal(got.Bytes(), content[r.off:r.end]) {
+			t.Errorf("the extents from %d on are wrong", r.off)
+		}
+		return true
+	})
 }
 
-func TestOnlyLargeRequestsAreMapped(t *testing.T) {
-	for step, least := range map[int64]int64{BlockSize: 17 * BlockSize, 128 << 10: 0} {
-		stream, _ := mappedStream(t)
+// serve answers a read as a mount does.
+func serve(t *testing.T, r *Read) error {
+	t.Helper()
+	if lend(t, r) {
+		r.Release()
+		return nil
+	}
+	return finish(t, r)
+}
+
+// streamUpTo returns the read of block n, after reading those before it.
+func streamUpTo(t *testing.T, s *Stream, n int64) *Read {
+	t.Helper()
+	for i := range n {
+		noError(t, serve(t, s.Start(i*BlockSize, BlockSize)))
+	}
+	return s.Start(n*BlockSize, BlockSize)
+}
+
+func TestOnlyLargeRequestsAreLent(t *testing.T) {
+	for step, least := range map[int64]int64{LargeRead: 16 * BlockSize, 128 << 10: 0} {
+		stream, _ := lendingStream(t)
 		read(t, stream, 0, 4000)
 		for off := int64(4000); off < stream.size; off += step {
-			read(t, stream, off, step)
+			noError(t, serve(t, stream.Start(off, step)))
 		}
-		if mapped := stream.pool.Stats().Mapped; mapped < least || least == 0 && mapped > 0 {
-			t.Errorf("in steps of %d, %d bytes were mapped", step, mapped)
+		if lent := stream.pool.Stats().Lent; lent < least || least == 0 && lent > 0 {
+			t.Errorf("in steps of %d, %d bytes were lent", step, lent)
 		}
 		stream.Release()
 		awaitEmpty(t, stream.pool)
-		maps, err := os.ReadFile("/proc/self/maps")
-		if noError(t, err); bytes.Contains(maps, []byte(t.Name())) {
-			t.Error("a source is still mapped")
-		}
 	}
 }
 
-func TestSourceThatChangesAfterItWasMappedIsNotSent(t *testing.T) {
+func TestSourceThatChangesAfterItWasLocatedIsNotSent(t *testing.T) {
 	for name, change := range map[string]func(path string) error{
 		"truncated": func(path string) error { return os.Truncate(path, 4*BlockSize+5) },
 		"rewritten": func(path string) error { return os.WriteFile(path, make([]byte, split), 0o600) },
 	} {
-		stream, path := mappedStream(t)
-		for i := range int64(4) {
-			read(t, stream, i*BlockSize, BlockSize)
+		stream, path := lendingStream(t)
+		r := streamUpTo(t, stream, 4)
+		for _, b := range r.blocks {
+			<-b.done
 		}
-		r := stream.Start(4*BlockSize, BlockSize)
-		<-r.blocks[0].done
 		noError(t, change(path))
-		if mapped, err := r.isMapped(), finish(t, r); !mapped || !errors.Is(err, fault.ErrChanged) {
-			t.Errorf("%s: mapped %t, error %v", name, mapped, err)
+		if located, err := r.isLocated(), serve(t, r); !located || !errors.Is(err, fault.ErrChanged) {
+			t.Errorf("%s: located %t, error %v", name, located, err)
 		}
 	}
 }
 
 func TestSourceThatChangesDuringTheCopyFailsWhatFollows(t *testing.T) {
-	stream, path := mappedStream(t)
-	for i := range int64(6) {
-		read(t, stream, i*BlockSize, BlockSize)
+	stream, path := lendingStream(t)
+	r := streamUpTo(t, stream, 6) // the last to need the first file
+	if !lend(t, r) {
+		t.Fatal("it was not lent")
 	}
-	r := waited(t, stream, 6*BlockSize) // the last to need the first file
 	noError(t, os.Truncate(path, 0))
-	sink, err := os.Create(path + ".sink")
-	noError(t, err)
-	defer sink.Close()
-	if _, err := unix.Writev(int(sink.Fd()), slices.Clone(r.Bytes())); !errors.Is(err, unix.EFAULT) {
-		t.Errorf("the copy gave %v", err)
-	}
 	r.Release()
 	for _, length := range []int64{BlockSize, 10} {
-		if err := finish(t, stream.Start(7*BlockSize, length)); !errors.Is(err, fault.ErrChanged) {
+		if err := serve(t, stream.Start(7*BlockSize, length)); !errors.Is(err, fault.ErrChanged) {
 			t.Errorf("a later read of %d bytes gave %v", length, err)
 		}
 	}
 }
 
 func TestChmodDuringTheCopyIsHarmless(t *testing.T) {
-	stream, path := mappedStream(t)
-	for i := range int64(20) {
-		r := waited(t, stream, i*BlockSize)
-		noError(t, os.Chmod(path, 0o600|os.FileMode(i%2)<<5))
-		r.Release()
+	stream, path := lendingStream(t)
+	r := streamUpTo(t, stream, 4)
+	if !lend(t, r) {
+		t.Fatal("it was not lent")
 	}
-	read(t, stream, 20*BlockSize, BlockSize)
+	noError(t, os.Chmod(path, 0o640))
+	r.Release()
+	noError(t, stream.Settle())
 }

@@ -1,0 +1,137 @@
+package readahead
+
+import (
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"runfs/internal/array"
+	"runfs/internal/parallel"
+	"runfs/internal/store"
+)
+
+// LargeRead is the least size of a read that can be lent.
+const LargeRead = BlockSize / 16 * 15
+
+// Locator lists the ranges of source files that make up a range of a stream's file, or none.
+type Locator func(off, length int64) []array.Extent
+
+// LendWith lets the stream answer large reads with pages of the source files, which spares
+// a copy. It must be called before the first read.
+func (s *Stream) LendWith(locate Locator) { s.locate = locate }
+
+// prefetch returns the extents of all of a range once they are in the page cache, or nil.
+func (locate Locator) prefetch(off, end int64) (all []array.Extent) {
+	if locate == nil {
+		return nil
+	}
+	var ignored error
+	defer parallel.Recover(&ignored) // the read that follows reports what is wrong
+	extents := locate(off, end-off)
+	for _, extent := range extents {
+		if !store.Prefetch(extent.File, extent.Offset, extent.Length) {
+			return nil
+		}
+		off += extent.Length
+	}
+	if off != end {
+		return nil
+	}
+	return extents
+}
+
+// loans are the replies that the kernel is copying from source files. A source is checked before
+// that, and after. If it changed in between, the reply has gone, so the reads that follow fail, and so does
+// the close. A short request, and the last of the file, is never lent, and waits for those checks.
+type loans struct {
+	ever    atomic.Bool
+	open    sync.RWMutex // each loan holds it for reading
+	spoiled atomic.Pointer[error]
+}
+
+// Settle waits for the replies that are being copied from source files, and fails if a source changed under any.
+func (s *Stream) Settle() error {
+	l := &s.loans
+	if !l.ever.Load() {
+		return nil
+	}
+	l.open.Lock()
+	defer l.open.Unlock()
+	if err := l.spoiled.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (r *Read) isLarge() bool { return r.Len() >= LargeRead }
+
+// isLocated is for blocks that have been fetched. It says that some have no bytes of their own.
+func (r *Read) isLocated() bool {
+	return slices.ContainsFunc(r.blocks, func(b *block) bool { return b.extents != nil })
+}
+
+// Lend offers take the ranges of source files that make up the read, if it has such. If it
+// returns true, so did take, and the ranges are the answer until Release. Otherwise Wait follows.
+func (r *Read) Lend(take func([]array.Extent) bool) bool {
+	loans := &r.stream.loans
+	if !r.isLarge() || r.end == r.stream.size {
+		return false
+	}
+	var extents []array.Extent
+	for _, b := range r.blocks {
+		if <-b.done; b.extents == nil {
+			return false
+		}
+		extents = b.appendExtents(extents, r.off, r.end)
+	}
+	if extents == nil || !take(extents) || loans.spoiled.Load() != nil || unchanged(extents) != nil {
+		return false
+	}
+	loans.ever.Store(true)
+	loans.open.RLock()
+	r.lent = extents
+	return true
+}
+
+// appendExtents adds the block's share of a range, and joins what is adjacent.
+func (b *block) appendExtents(all []array.Extent, off, end int64) []array.Extent {
+	at := b.off
+	for _, e := range b.extents {
+		from, to := max(off, at), min(end, at+e.Length)
+		part := array.Extent{File: e.File, Offset: e.Offset + from - at, Length: to - from}
+		if at += e.Length; part.Length <= 0 {
+			continue
+		}
+		if last := len(all) - 1; last >= 0 && all[last].File == part.File && all[last].Offset+all[last].Length == part.Offset {
+			all[last].Length += part.Length
+		} else {
+			all = append(all, part)
+		}
+	}
+	return all
+}
+
+func (r *Read) giveBack() {
+	loans := &r.stream.loans
+	if err := unchanged(r.lent); err != nil {
+		loans.spoiled.Store(&err)
+	}
+	loans.open.RUnlock()
+	r.stream.pool.lent.Add(r.Len())
+	r.lent = nil
+}
+
+func unchanged(extents []array.Extent) error {
+	var checked []io.ReaderAt
+	for _, e := range extents {
+		if slices.Contains(checked, e.File) {
+			continue
+		}
+		if err := store.Unchanged(e.File); err != nil {
+			return err
+		}
+		checked = append(checked, e.File)
+	}
+	return nil
+}
