@@ -41,6 +41,7 @@ type Cache struct {
 	mu      sync.Mutex
 	lists   [2]*simplelru.LRU[any, *entry]
 	bytes   [2]int64
+	lent    int64
 	loading map[any]*entry
 	// The last value of each class that was too large for the budget. It is held
 	// while in use, or every small read of a huge chunk would decode it again.
@@ -126,13 +127,26 @@ func (c *Cache) Stats() Stats {
 	return Stats{Budget: c.budget, Bytes: c.bytes[Bulk] + c.bytes[Metadata], Entries: entries, Hits: c.hits, Misses: c.misses}
 }
 
+// Lend gives up so many bytes of the budget to other uses, until giveBack is called, once.
+// The cache keeps a quarter whatever it lends.
+func (c *Cache) Lend(bytes int64) (giveBack func()) {
+	change := func(by int64) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.lent += by
+		c.evict(Metadata)
+	}
+	change(bytes)
+	return func() { change(-bytes) }
+}
+
 // Room is about how many bytes of Bulk values would stay, beside the metadata that is kept
 // now. It moves in eighths of the budget, so that plans which rest on it seldom change.
 func (c *Cache) Room() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	step := max(1, c.budget/8)
-	return max(c.budget/4, c.budget-c.bytes[Metadata]/step*step)
+	return max(c.budget/4, c.budget-(c.bytes[Metadata]+c.lent)/step*step)
 }
 
 func (c *Cache) find(class Class, key any) *entry {
@@ -185,18 +199,23 @@ func (c *Cache) store(class Class, e *entry) {
 		c.holdOversize(class, e)
 		return
 	}
-	for c.bytes[Bulk]+c.bytes[Metadata] > c.budget {
-		c.lists[c.victim(class)].RemoveOldest()
+	c.evict(class)
+}
+
+func (c *Cache) evict(added Class) {
+	budget := max(c.budget/4, c.budget-c.lent)
+	for c.bytes[Bulk]+c.bytes[Metadata] > budget && c.lists[Bulk].Len()+c.lists[Metadata].Len() > 1 {
+		c.lists[c.victim(added, budget)].RemoveOldest()
 	}
 }
 
 // victim picks the class to evict from. Bulk data keeps a quarter of the budget,
 // and the entry that was just added to a class is never the one to go.
-func (c *Cache) victim(added Class) Class {
+func (c *Cache) victim(added Class, budget int64) Class {
 	spare := func(class Class) bool {
 		return c.lists[class].Len() > 1 || class != added && c.lists[class].Len() == 1
 	}
-	if !spare(Metadata) || spare(Bulk) && c.bytes[Bulk] > c.budget/4 {
+	if !spare(Metadata) || spare(Bulk) && c.bytes[Bulk] > budget/4 {
 		return Bulk
 	}
 	return Metadata

@@ -132,3 +132,27 @@ func TestAPanicFailsTheWaitersAndIsNotKept(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatIsLentIsFreedAndComesBack(t *testing.T) {
+	const each = 1 << 20
+	c := New(16 * each)
+	fill := func() int64 {
+		for i := range 32 {
+			Put(c, Bulk, i, i, each-entryOverhead)
+		}
+		return c.Stats().Entries
+	}
+	fill()
+	giveBack := c.Lend(6 * each)
+	if c.Stats().Entries != 10 || fill() != 10 || c.Room() != 10*each {
+		t.Errorf("with 6 of 16 lent: %+v, and room for %d", c.Stats(), c.Room())
+	}
+	giveRestBack := c.Lend(100 * each)
+	if fill() != 4 {
+		t.Errorf("a quarter should stay: %+v", c.Stats())
+	}
+	giveBack()
+	if giveRestBack(); fill() != 16 {
+		t.Errorf("with nothing lent: %+v", c.Stats())
+	}
+}

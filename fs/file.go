@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/internal/array"
+	"runfs/internal/heap"
 	"runfs/internal/readahead"
 	"runfs/internal/store"
 	"runfs/layout"
@@ -105,15 +106,19 @@ func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 }
 
 // Read gives all that was asked for, or an error: the kernel takes a short read for the end of the file.
-func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
+func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte) (fuse.ReadResult, fuse.Status) {
 	file := f.files.get(in.Fh)
 	read := file.stream.Start(int64(in.Offset), int64(in.Size))
+	read.Use(buffer)
 	result := fuse.ReadResult(reply{read})
 	if file.guest != nil || !read.Ready() {
 		req := newRequest(cancel, &in.InHeader)
 		if req.reading = file.inode; file.isReadAhead(in) {
 			req.ahead = file
 		}
+		// go-fuse takes a buffer for each request, however many wait.
+		heap.Pin(int64(len(buffer)))
+		defer heap.Pin(-int64(len(buffer)))
 		var err error
 		if result, err = f.finish(req, file, read); err != nil {
 			return nil, f.fail(file.node.path, neverAbsent(err))

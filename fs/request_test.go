@@ -186,3 +186,23 @@ func TestRefusedGuestDoesNotUnseatTheOwner(t *testing.T) {
 	wantDenied(t, mounttest.As(mounttest.Shell(t, m.Root, "ls secret"), mounttest.Nobody))
 	wantStillAtItsPath(t, folder)
 }
+
+func TestEveryWaitingCallerGetsATurn(t *testing.T) {
+	const callers = 5*looksAtOnce + 1
+	w, seen := watchdog{waiting: map[uint64]watched{}}, map[uint64]bool{}
+	for i := range uint64(callers) {
+		w.waiting[i] = watched{request: request{unique: i}}
+	}
+	for range 6 {
+		due := w.due()
+		if len(due) > looksAtOnce {
+			t.Errorf("%d are looked at at once", len(due))
+		}
+		for _, req := range due {
+			seen[req.unique] = true
+		}
+	}
+	if len(seen) != callers {
+		t.Errorf("%d of %d had a turn", len(seen), callers)
+	}
+}

@@ -1,7 +1,9 @@
 package fs
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +19,8 @@ const (
 	patience = 500 * time.Millisecond
 	// After that, the caller is looked at this often.
 	watchInterval = 100 * time.Millisecond
+	// Each look reads /proc, so beyond this many callers they take turns.
+	looksAtOnce = 64
 )
 
 // watchdog answers EINTR in place of a handler that is stalled, if its caller wants out.
@@ -25,6 +29,7 @@ type watchdog struct {
 	ended       func() // is called if the connection ends while handlers are stalled
 	interrupted atomic.Int64
 	examining   sync.Map // of the requests whose callers are being looked at
+	turn        int      // the place of the next among those that are overdue; only patrol uses it
 
 	mu        sync.Mutex
 	device    int // a descriptor of its own, as go-fuse closes the other; -1 once stopped
@@ -86,8 +91,20 @@ func (w *watchdog) overdue() []request {
 
 func (w *watchdog) slow() int64 { return int64(len(w.overdue())) }
 
+// due is those whose turn it is, the oldest first.
+func (w *watchdog) due() []request {
+	late := w.overdue()
+	slices.SortFunc(late, func(a, b request) int { return cmp.Compare(a.unique, b.unique) })
+	if w.turn >= len(late) || len(late) <= looksAtOnce {
+		w.turn = 0
+	}
+	late = late[w.turn:min(len(late), w.turn+looksAtOnce)]
+	w.turn += len(late)
+	return late
+}
+
 func (w *watchdog) patrol() {
-	for _, req := range w.overdue() {
+	for _, req := range w.due() {
 		// Looking at a caller can wait for its memory map, which must not hold up the others.
 		if _, busy := w.examining.LoadOrStore(req.unique, true); !busy {
 			go func() {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"runfs/cache"
@@ -20,6 +21,8 @@ import (
 const (
 	defaultCacheSize = 256 << 20
 	defaultRefresh   = 2 * time.Second
+	// readBudget is the bytes of the reads, those ahead too, that are under way beside the cache.
+	readBudget = 12 << 20
 	// workBudget is the memory of the passes that run at once, beside the cache.
 	workBudget = 32 << 20
 )
@@ -57,6 +60,7 @@ type Tree struct {
 	form     *format.Format // may be nil
 	portable bool
 	started  time.Time
+	reading  atomic.Int64 // bytes of the reads under way
 	errors   errorLog
 	counters sync.Map // of func() map[string]int64, by name
 }
@@ -109,6 +113,18 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 
 // context makes the work that is done under ctx the tree's.
 func (t *Tree) context(ctx context.Context) context.Context { return work.In(ctx, t.work) }
+
+// countRead makes the cache give way to a crowd of readers, each of which has a buffer, until done is called.
+func (t *Tree) countRead(bytes int64) (done func()) {
+	giveBack := func() {}
+	if t.reading.Add(bytes) > readBudget {
+		giveBack = t.cache.Lend(bytes)
+	}
+	return func() {
+		giveBack()
+		t.reading.Add(-bytes)
+	}
+}
 
 // Close saves the index cache, and closes the tree's descriptors and connections.
 // It waits at most two seconds for storage that has stalled.

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import h5py
@@ -24,6 +25,7 @@ from exdf_writer import ExdfFile, Key, file_name
 
 IMAGE = np.arange(1 << 20, dtype="f4").reshape(1024, 1024) % 1000
 SEQUENCES, TRAINS = 10, 2000  # of an aggregator, and in a file
+REPEATS, PATIENCE = 5, 30  # no repeat starts after so many seconds
 
 
 def write_images(path: Path, count: int) -> Path:
@@ -82,13 +84,21 @@ def write_strings(path: Path, count: int) -> Path:
 
 
 def measure(runfs: str, source: Path, *steps: tuple[str, Callable[[Path], None]]) -> None:
-    """The steps follow each other on one mount."""
-    with mounted(runfs, source, ["--no-index"]) as daemon:
-        for name, step in steps:
-            start = time.perf_counter()
-            step(daemon.root)
-            print(f"| {name} | {time.perf_counter() - start:.2f} | {daemon.peak_mib():.0f} |", flush=True)
-        require(daemon.peak_mib() <= DEFAULT_CACHE_MIB + ALLOWANCE_MIB, "the daemon took too much memory")
+    """The steps follow each other on one mount. Of several mounts, it prints the median time and the highest peak."""
+    seconds: dict[str, list[float]] = {name: [] for name, _ in steps}
+    peaks = dict.fromkeys(seconds, 0.0)
+    os.sync()
+    deadline = time.monotonic() + PATIENCE
+    for _ in takewhile(lambda _: time.monotonic() < deadline, range(REPEATS)):
+        with mounted(runfs, source, ["--no-index"]) as daemon:
+            for name, step in steps:
+                start = time.perf_counter()
+                step(daemon.root)
+                seconds[name].append(time.perf_counter() - start)
+                peaks[name] = max(peaks[name], daemon.peak_mib())
+    for name, times in seconds.items():
+        print(f"| {name} | {np.median(times):.2f} | {peaks[name]:.0f} |", flush=True)
+    require(max(peaks.values()) <= DEFAULT_CACHE_MIB + ALLOWANCE_MIB, "the daemon took too much memory")
 
 
 def main() -> None:

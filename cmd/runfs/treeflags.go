@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/cmd/runfs/internal/bytesize"
+	"runfs/internal/heap"
 	"runfs/layout"
 )
 
@@ -96,7 +97,7 @@ func keptOf(cacheSize int64) int64 { return cacheSize - cacheSize/4 }
 func limitMemory(cacheSize int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// A larger heap is overshot by more.
-		debug.SetMemoryLimit(cacheSize + heapAllowance - min(cacheSize/16, heapAllowance/3))
+		heap.Limit(cacheSize + heapAllowance - min(cacheSize/16, heapAllowance/3))
 	}
 	if os.Getenv("GOGC") == "" {
 		postponeFirstCollection()

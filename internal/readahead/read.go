@@ -11,8 +11,10 @@ import (
 type Read struct {
 	stream   *Stream
 	off, end int64
-	blocks   []*block       // what was read ahead
-	buffer   *[]byte        // or else the exact range
+	blocks   []*block // what was read ahead
+	offered  []byte
+	exact    []byte         // or else the exact range
+	buffer   *[]byte        // holds that, unless the caller's does
 	lent     []array.Extent // or else where it lies in the sources
 }
 
@@ -38,6 +40,9 @@ func (r *Read) fetched() bool {
 	return r.blocks != nil
 }
 
+// Use offers a buffer of the caller's, which spares Wait taking one. It is in use until Release.
+func (r *Read) Use(buffer []byte) { r.offered = buffer }
+
 // Wait blocks until all the bytes are there, or fails. Where a block has failed
 // it reads the exact range, which may well be clear of the damage.
 func (r *Read) Wait() error {
@@ -54,14 +59,18 @@ func (r *Read) Wait() error {
 		return nil
 	}
 	r.Release()
-	r.buffer = getBuffer(r.Len())
-	return readFull(r.stream.file, (*r.buffer)[:r.Len()], r.off)
+	if r.exact = r.offered; int64(len(r.exact)) < r.Len() {
+		r.buffer = getBuffer(r.Len())
+		r.exact = *r.buffer
+	}
+	r.exact = r.exact[:r.Len()]
+	return readFull(r.stream.file, r.exact, r.off)
 }
 
 // Bytes returns the range in pieces, which are valid until Release.
 func (r *Read) Bytes() [][]byte {
-	if r.buffer != nil {
-		return [][]byte{(*r.buffer)[:r.Len()]}
+	if r.exact != nil {
+		return [][]byte{r.exact}
 	}
 	var pieces [][]byte
 	for _, b := range r.blocks {
@@ -84,7 +93,7 @@ func (r *Read) Release() {
 	if r.buffer != nil {
 		putBuffer(r.buffer)
 	}
-	r.blocks, r.buffer = nil, nil
+	r.blocks, r.exact, r.buffer = nil, nil, nil
 }
 
 // WriteTo writes the whole file to w, or as much of it as comes before a failure.

@@ -2,12 +2,15 @@ package work
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 	"time"
 
 	"runfs/cache"
 	"runfs/internal/parallel"
 )
+
+const collectAbove = 32 << 20
 
 // Job is a pass over data.
 type Job[V any] struct {
@@ -84,12 +87,25 @@ func (p *Pool) launch(key any, name string, memory int64, q *queue, run func(con
 		defer parallel.Recover(&j.err)
 		select {
 		case <-j.admitted:
+			defer p.borrow(j.memory - q.budget)()
 			j.value, j.err = run(ctx)
 		case <-ctx.Done():
 			j.err = ctx.Err()
 		}
 	}()
 	return j
+}
+
+// borrow takes from the cache what a job needs beyond its budget, if anything.
+func (p *Pool) borrow(bytes int64) (giveBack func()) {
+	if bytes <= 0 {
+		return func() {}
+	}
+	giveBack = p.cache.Lend(bytes)
+	if bytes >= collectAbove {
+		runtime.GC() // or the job's buffers would come on top of what the cache has dropped
+	}
+	return giveBack
 }
 
 // join adds a waiter. Callers hold p.mu.

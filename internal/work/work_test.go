@@ -175,3 +175,12 @@ func TestAShortJobDoesNotWaitForLongOnes(t *testing.T) {
 		callers.Wait()
 	})
 }
+
+func TestTheCacheGivesWayToAJobOverItsBudget(t *testing.T) {
+	kept := cache.New(8 << 20)
+	ctx := In(t.Context(), NewPool(kept, 1<<20))
+	room, err := Do(ctx, 1, Job[int64]{Memory: 4 << 20, Run: func(context.Context) (int64, int64, error) { return kept.Room(), 0, nil }})
+	if err != nil || room != 5<<20 || kept.Room() != 8<<20 {
+		t.Errorf("the cache had room for %d during the job, and %d after: %v", room, kept.Room(), err)
+	}
+}

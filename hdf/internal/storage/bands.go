@@ -8,8 +8,10 @@ import (
 	"runfs/hdf/internal/slab"
 )
 
-// A band that takes less than this share of the cache is not followed, and nor are more bands than this.
-const mostBands = 64
+const (
+	smallBands = 64 // bands of which the cache holds so many are not followed
+	mostBands  = 1024
+)
 
 // bands follows the rows of chunks that are being read. A reader in C order comes back to every
 // chunk of a row for each frame. If the rows that are read at once do not fit in the cache, each
@@ -35,7 +37,7 @@ func (b *bands) partBytes(d *Dataset, request slab.Request) int64 {
 	last := request.First + request.Count - 1
 	key := bandKey{d.key(), request.Selection.Band(d.Layout.ChunkShape, last)}
 	size, room := saturate.Mul(key.Tiles, d.Layout.ChunkBytes), d.Source.Cache.Room()
-	if size <= room/mostBands {
+	if size <= room/smallBands {
 		return d.Layout.ChunkBytes
 	}
 	unread := float64(size) * float64(key.End-1-last) / float64(key.End-key.First)
@@ -44,14 +46,19 @@ func (b *bands) partBytes(d *Dataset, request slab.Request) int64 {
 }
 
 // touch makes a band the latest, and returns its number of parts. Its rivals for the cache
-// are the bands that were read since it last was.
+// are the bands that were read since it last was or, if it is new, since its dataset was.
 func (b *bands) touch(now band, size, room int64) int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if i := slices.IndexFunc(b.recent, func(old band) bool { return old.bandKey == now.bandKey }); i >= 0 {
-		for _, rival := range b.recent[:i] {
-			size = saturate.Add(size, rival.unread)
-		}
+	i := slices.IndexFunc(b.recent, func(old band) bool { return old.bandKey == now.bandKey })
+	rivals := i
+	if i < 0 {
+		rivals = slices.IndexFunc(b.recent, func(old band) bool { return old.datasetKey == now.datasetKey })
+	}
+	for _, rival := range b.recent[:max(0, rivals)] {
+		size = saturate.Add(size, rival.unread)
+	}
+	if i >= 0 {
 		now.parts = b.recent[i].parts
 		b.recent = slices.Delete(b.recent, i, i+1)
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"runtime"
 	"slices"
 
 	"runfs/hdf/internal/filter"
@@ -12,16 +13,15 @@ import (
 // whole reports whether a task takes all of its chunk, in one piece.
 func (d *Dataset) whole(t task) bool { return t.moves[0].Run == d.Layout.ChunkBytes }
 
-// admit starts a decode of so many stored bytes. inPlace says that it needs no buffer for its result.
-func (r *chunkReader) admit(stored int64, inPlace bool) *admission {
-	buffers := int64(min(len(r.Pipeline), 3))
-	if inPlace {
-		buffers--
+// admit starts a decode of so many stored bytes. It needs a buffer for each filter, and more bytes beside.
+func (r *chunkReader) admit(stored, more int64) *admission {
+	bytes := stored + int64(min(len(r.Pipeline), 3))*r.Layout.ChunkBytes + more
+	if stored <= smallRead {
+		// No more run than the cores can use. Others would only hold buffers, and starve the collector.
+		return r.memory.admission(max(bytes, r.memory.budget/int64(max(4, runtime.GOMAXPROCS(0)))))
 	}
-	a := r.memory.admission(stored + buffers*r.Layout.ChunkBytes)
-	if stored > smallRead {
-		a.enter()
-	}
+	a := r.memory.admission(bytes)
+	a.enter()
 	return a
 }
 
@@ -42,7 +42,11 @@ func (r *chunkReader) withStored(a *admission, addr, size int64, use func(stored
 func (r *chunkReader) decodeBatch(batch []task) error {
 	start, last := batch[0].Addr, batch[len(batch)-1]
 	size := last.Addr + last.Size - start
-	a := r.admit(size, len(batch) == 1 && r.whole(last))
+	var spared int64
+	if len(batch) == 1 && r.whole(last) { // it is decoded in place
+		spared = r.Layout.ChunkBytes
+	}
+	a := r.admit(size, -spared)
 	defer a.leave()
 	return r.withStored(a, start, size, func(stored []byte) error {
 		of := func(t task) []byte { return stored[t.Addr-start:][:t.Size:t.Size] }

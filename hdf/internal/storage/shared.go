@@ -82,7 +82,7 @@ func (r *chunkReader) decodePart(t task, key partKey) (part []byte, err error) {
 			part = bytes.Clone(part)
 		}
 	}
-	a := r.admit(t.Size, false)
+	a := r.admit(t.Size, key.to-key.from) // the part turns as much of the cache into garbage
 	defer a.leave()
 	huge := size > comfortable(r.Source.Cache.Room()) && key.to-key.from < size
 	if huge {

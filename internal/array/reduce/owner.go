@@ -3,7 +3,6 @@ package reduce
 import (
 	"context"
 	"fmt"
-	"runtime"
 
 	"runfs/cache"
 	"runfs/internal/array"
@@ -60,7 +59,7 @@ func (r *reduction) finished(ctx context.Context, s share) (*pass, error) {
 			job.Class = cache.Metadata
 		}
 		block := max(array.Count(plan.block)*int64(r.values.DType().Size), blocksPerCore*limits.blockBytes)
-		job.Memory = job.Cost + int64(min(read, float64(min(mostRoundBytes, int64(runtime.GOMAXPROCS(0))*block))))
+		job.Memory = job.Cost + int64(min(read, float64(min(mostRoundBytes, int64(cores())*block))))
 		return job
 	})
 }

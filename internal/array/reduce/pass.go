@@ -18,6 +18,9 @@ const (
 	mostBlocks     = 4096
 )
 
+// cores leaves out the spare threads of a mount.
+func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
+
 // A pass adds up the values under a share, in rounds. Each round reads blocks on all cores,
 // and then divides the results among the cores, which each add the blocks in order.
 // A pass that is stopped loses only the round that it was in, and goes on from there.
@@ -94,7 +97,7 @@ func (p *pass) addAll(ctx context.Context, r *reduction) error {
 }
 
 func (w *walker) round(ctx context.Context) error {
-	cores := runtime.GOMAXPROCS(0)
+	cores := cores()
 	blocks, next, err := w.gather(ctx, cores)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ var limits = struct {
 	blockBytes      int64 // of one read, unless one chunk has more
 	mostBlockBytes  int64
 	stripResults    int64 // added to by one core at a time; their totals fit its cache
-}{64 << 10, 16 << 10, 128 << 20, 1 << 20, 64 << 20, 2 << 10}
+}{64 << 10, 16 << 10, 96 << 20, 1 << 20, 64 << 20, 2 << 10}
 
 // A plan cuts a reduction into parts that suit the stored chunks. It depends on the array alone,
 // and fixes the order in which each result meets its values, so all reads give the same bytes.
