@@ -127,17 +127,23 @@ func (c *Cache) Stats() Stats {
 	return Stats{Budget: c.budget, Bytes: c.bytes[Bulk] + c.bytes[Metadata], Entries: entries, Hits: c.hits, Misses: c.misses}
 }
 
-// Lend gives up so many bytes of the budget to other uses, until giveBack is called, once.
-// The cache keeps a quarter whatever it lends.
+// Lend gives up so many bytes of the room of Bulk values to other uses, until giveBack is called, once.
+// Bulk keeps a quarter of the budget whatever is lent, and no metadata is dropped for it.
 func (c *Cache) Lend(bytes int64) (giveBack func()) {
 	change := func(by int64) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.lent += by
-		c.evict(Metadata)
+		c.freeWhatIsLent()
 	}
 	change(bytes)
 	return func() { change(-bytes) }
+}
+
+func (c *Cache) freeWhatIsLent() {
+	for c.lists[Bulk].Len() > 1 && c.bytes[Bulk] > max(c.budget/4, c.budget-c.bytes[Metadata]-c.lent) {
+		c.lists[Bulk].RemoveOldest()
+	}
 }
 
 // Room is about how many bytes of Bulk values would stay, beside the metadata that is kept
@@ -199,23 +205,19 @@ func (c *Cache) store(class Class, e *entry) {
 		c.holdOversize(class, e)
 		return
 	}
-	c.evict(class)
-}
-
-func (c *Cache) evict(added Class) {
-	budget := max(c.budget/4, c.budget-c.lent)
-	for c.bytes[Bulk]+c.bytes[Metadata] > budget && c.lists[Bulk].Len()+c.lists[Metadata].Len() > 1 {
-		c.lists[c.victim(added, budget)].RemoveOldest()
+	for c.bytes[Bulk]+c.bytes[Metadata] > c.budget {
+		c.lists[c.victim(class)].RemoveOldest()
 	}
+	c.freeWhatIsLent()
 }
 
 // victim picks the class to evict from. Bulk data keeps a quarter of the budget,
 // and the entry that was just added to a class is never the one to go.
-func (c *Cache) victim(added Class, budget int64) Class {
+func (c *Cache) victim(added Class) Class {
 	spare := func(class Class) bool {
 		return c.lists[class].Len() > 1 || class != added && c.lists[class].Len() == 1
 	}
-	if !spare(Metadata) || spare(Bulk) && c.bytes[Bulk] > budget/4 {
+	if !spare(Metadata) || spare(Bulk) && c.bytes[Bulk] > c.budget/4 {
 		return Bulk
 	}
 	return Metadata

@@ -155,4 +155,10 @@ func TestWhatIsLentIsFreedAndComesBack(t *testing.T) {
 	if giveRestBack(); fill() != 16 {
 		t.Errorf("with nothing lent: %+v", c.Stats())
 	}
+	defer c.Lend(100 * each)()
+	Put(c, Metadata, "first", 1, 5*each)
+	Put(c, Metadata, "second", 2, 5*each)
+	if _, kept := Peek[string, int](c, Metadata, "first"); !kept {
+		t.Error("metadata was dropped for a loan")
+	}
 }

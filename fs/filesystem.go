@@ -43,7 +43,7 @@ func newFileSystem(t tree, opts Options, device int) *fileSystem {
 		owner:    fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		nodes:    newNodeTable(cmp.Or(opts.pruning.limit, defaultNodeLimit)),
 		ahead:    readahead.NewPool(cmp.Or(opts.ReadAhead, defaultReadAhead)),
-		splices:  semaphore.NewWeighted(mostSplices),
+		splices:  semaphore.NewWeighted(mostSplices()),
 	}
 	t.AddStatus("fuse", f.counters)
 	return f

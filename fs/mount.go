@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/fs/internal/device"
-	"runfs/internal/readahead"
 	"runfs/layout"
 )
 
@@ -30,7 +29,7 @@ const (
 	// Through the page cache, requests are as large as the kernel's read-ahead. That is left at
 	// 128 KiB: beside our own, more gains little, and each fault in a memory map would decode more.
 	// Past it, they are a little less than a pipe holds.
-	maxRequest = readahead.LargeRead
+	maxRequest = pipeBytes / 16 * 15
 
 	// Each reader of a stalled file holds two or three of the kernel's slots for
 	// background requests. With the default of 12, a few would stall everyone. Each

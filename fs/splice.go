@@ -5,18 +5,23 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"github.com/hanwen/go-fuse/v2/splice"
+	"golang.org/x/sys/unix"
 
 	"runfs/internal/array"
 	"runfs/internal/readahead"
 	"runfs/internal/store"
 )
 
-const (
-	// pipeBytes is the most that an ordinary user's pipe may hold.
-	pipeBytes = 1 << 20
-	// Each spliced reply takes two pipes, ours and go-fuse's, of the 64 that a user may have of that size.
-	mostSplices = 8
-)
+// pipeBytes is the most that an ordinary user's pipe may hold.
+const pipeBytes = 1 << 20
+
+// mostSplices is how many replies may be spliced at once. Each takes two pipes, ours and
+// go-fuse's, of the 64 that a user may have of that size, and so four descriptors.
+func mostSplices() int64 {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // on failure, none is
+	return int64(min(8, limit.Cur/64))
+}
 
 // spliced is a reply that is pages of source files, in a pipe.
 type spliced struct {

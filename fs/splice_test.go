@@ -106,7 +106,7 @@ func TestOnlyWhatFitsInAPipeIsSpliced(t *testing.T) {
 			got = got || isSpliced(result)
 			result.Done()
 		}
-		if status := u.Flush(nil, &fuse.FlushIn{Fh: u.handle}); got != want || !status.Ok() || !u.splices.TryAcquire(mostSplices) {
+		if status := u.Flush(nil, &fuse.FlushIn{Fh: u.handle}); got != want || !status.Ok() || !u.splices.TryAcquire(mostSplices()) {
 			t.Errorf("extents of %d bytes: spliced %t, the close gave %v, or a pipe is still in use", extent, got, status)
 		}
 	}

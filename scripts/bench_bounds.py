@@ -120,14 +120,14 @@ def selectors(folder: Path, scale: int) -> Load:
     def press(daemon: Daemon) -> None:
         at, depth = os.open(daemon.root / "0", os.O_PATH), 0
         try:
-            for depth in range(1, 100 * scale + 1):
-                parent, at = at, os.open("@roi=:", os.O_PATH, dir_fd=at)
+            while depth < 100 * scale:
+                parent, at, depth = at, os.open("@roi=:", os.O_PATH, dir_fd=at), depth + 1
                 os.close(parent)
         except OSError as error:
             require(error.errno == errno.EINVAL, str(error))
         finally:
             os.close(at)
-        require(depth == min(100 * scale, 101), f"the walk ended at selector {depth}")
+        require(depth == 100, f"the walk ended after {depth} selectors")
 
     return Load(f"A chain of {100 * scale:,} selectors", write_frames(folder, 1, 1, (1, 2, 2)), press)
 
@@ -174,15 +174,15 @@ LOADS = (cache, decodes, read_ahead, passes, large_passes, selectors, nodes, des
 
 
 @contextlib.contextmanager
-def sampling(daemon: Daemon, gauge: Callable[[Status], float]) -> Iterator[list[float]]:
+def sampling(daemon: Daemon, gauge: Callable[[Status], float] | None) -> Iterator[list[float]]:
     samples: list[float] = []
     stop = threading.Event()
 
     def sample() -> None:
-        for last in iter(lambda: stop.wait(0.05), None):
+        last = False
+        while gauge and not last:
+            last = stop.wait(0.05)
             samples.append(gauge(json.loads((daemon.root / ".runfs/status.json").read_text())))
-            if last:
-                return
 
     with ThreadPoolExecutor(1) as pool:
         sampler = pool.submit(sample)
@@ -195,7 +195,7 @@ def sampling(daemon: Daemon, gauge: Callable[[Status], float]) -> Iterator[list[
 
 def measure(runfs: str, load: Load) -> bool:
     with mounted(runfs, load.source, [f"--log-file={load.source}.log"]) as daemon:
-        with sampling(daemon, load.gauge) if load.gauge else contextlib.nullcontext([]) as samples:
+        with sampling(daemon, load.gauge) as samples:
             start = time.perf_counter()
             load.press(daemon)
             seconds = time.perf_counter() - start

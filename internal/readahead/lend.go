@@ -11,8 +11,8 @@ import (
 	"runfs/internal/store"
 )
 
-// LargeRead is the least size of a read that can be lent.
-const LargeRead = BlockSize / 16 * 15
+// largeRead is the least size of a read that can be lent.
+const largeRead = BlockSize / 8 * 7
 
 // Locator lists the ranges of source files that make up a range of a stream's file, or none.
 type Locator func(off, length int64) []array.Extent
@@ -64,7 +64,7 @@ func (s *Stream) Settle() error {
 	return nil
 }
 
-func (r *Read) isLarge() bool { return r.Len() >= LargeRead }
+func (r *Read) isLarge() bool { return r.Len() >= largeRead }
 
 // isLocated is for blocks that have been fetched. It says that some have no bytes of their own.
 func (r *Read) isLocated() bool {

@@ -105,7 +105,7 @@ func streamUpTo(t *testing.T, s *Stream, n int64) *Read {
 }
 
 func TestOnlyLargeRequestsAreLent(t *testing.T) {
-	for step, least := range map[int64]int64{LargeRead: 16 * BlockSize, 128 << 10: 0} {
+	for step, least := range map[int64]int64{largeRead: 16 * BlockSize, 128 << 10: 0} {
 		stream, _ := lendingStream(t)
 		read(t, stream, 0, 4000)
 		for off := int64(4000); off < stream.size; off += step {

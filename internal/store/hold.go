@@ -1,6 +1,9 @@
 package store
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -23,9 +26,16 @@ func (p *pool) renew(d *descriptor) bool {
 	}
 	d.leaveRing()
 	d.users++
-	var st unix.Stat_t
-	var err error
-	p.unlocked(func() { err = fstat(d.fd, &st) })
+	var gone bool
+	p.unlocked(func() { gone = isDeleted(d.fd) })
 	p.putBack(d)
-	return d.users > 0 || err == nil && st.Nlink > 0 && !p.closed
+	return d.users > 0 || !gone && !p.closed
+}
+
+// isDeleted knows that NFS and FUSE hide a deleted file under a new name while it is open.
+func isDeleted(fd int) bool {
+	var st unix.Stat_t
+	path, err := os.Readlink(procPath(fd))
+	name := filepath.Base(path)
+	return err != nil || fstat(fd, &st) != nil || st.Nlink == 0 || strings.HasPrefix(name, ".nfs") || strings.HasPrefix(name, ".fuse_hidden")
 }

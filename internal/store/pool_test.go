@@ -70,6 +70,8 @@ func TestAHeldDescriptorFollowsAMoveButNotADeletion(t *testing.T) {
 	moved, from := openWith(t, s, []byte("data"))
 	_, deleted := openWith(t, s, []byte("data"))
 	check(t, os.Remove(deleted))
+	_, hidden := openWith(t, s, []byte("data"))
+	check(t, os.Rename(hidden, t.TempDir()+"/.nfs0001"))
 	s.pool.mu.Lock()
 	for d := s.pool.idle.next; d != &s.pool.idle; d = d.next {
 		d.idleSince = time.Time{}

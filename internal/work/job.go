@@ -101,8 +101,9 @@ func (p *Pool) borrow(bytes int64) (giveBack func()) {
 	if bytes <= 0 {
 		return func() {}
 	}
+	before := p.cache.Stats().Bytes
 	giveBack = p.cache.Lend(bytes)
-	if bytes >= collectAbove {
+	if before-p.cache.Stats().Bytes >= collectAbove {
 		runtime.GC() // or the job's buffers would come on top of what the cache has dropped
 	}
 	return giveBack

@@ -148,3 +148,19 @@ func TestHolesAreNotRead(t *testing.T) {
 		}
 	}
 }
+
+// lostIndex cannot tell where it is unwritten.
+type lostIndex struct{ array.Array }
+
+var errLostIndex = errors.New("the index is damaged")
+
+func (lostIndex) Alike(context.Context, int64) (int64, bool, error) { return 0, false, errLostIndex }
+
+func TestADamagedIndexFailsOnlyAPassThatWouldNotEnd(t *testing.T) {
+	for rows, want := range map[int64]error{1000: nil, 1 << 44: errLostIndex} {
+		in := Input{Values: lostIndex{array.Constant(uint16Type, []int64{rows, 3}, []byte{7, 0})}}
+		if _, err := readAll(withPool(), in.Stats(Max, nil)); !errors.Is(err, want) {
+			t.Errorf("%d rows: got %v", rows, err)
+		}
+	}
+}

@@ -6,6 +6,9 @@ import (
 	"runfs/internal/array"
 )
 
+// Reading over endlessValues in place of counting them would look like a hang.
+const endlessValues = 1 << 40
+
 // repeatsUntil returns where a hole or a run of the fill value that starts at first ends, or first
 // if there is none. It reads no values. No run of the fill value starts before notBefore.
 func repeatsUntil(ctx context.Context, a array.Array, first int64, sparse bool, notBefore *int64) (int64, error) {
@@ -19,6 +22,8 @@ func repeatsUntil(ctx context.Context, a array.Array, first int64, sparse bool, 
 	}
 	end, alike, err := array.Alike(ctx, a, first)
 	switch {
+	case err != nil && array.Len(a)-first > endlessValues:
+		return first, err
 	case err != nil: // the damage may lie where this pass does not read
 		*notBefore = array.Len(a)
 	case alike:
