@@ -71,7 +71,7 @@ def main() -> None:
         if unknown := [start for start in options.jobs if not any(name.startswith(start) for name in named)]:
             parser.error(f"no job starts with {unknown[0]}; the jobs are {', '.join(named)}")
         build = ["go", "build", "-o", scratch, "./cmd/runfs", "./scripts/copyserver", "./scripts/delayserver"]
-        subprocess.run(build, cwd=REPOSITORY, env={**os.environ, "CGO_ENABLED": "0"}, check=True)  # as released
+        subprocess.run(build, cwd=REPOSITORY, env={**os.environ, "CGO_ENABLED": "0"}, check=True)  # as in a release
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         data.mkdir(parents=True, exist_ok=True)
         jobs = [make() for name, make in named.items() if name.startswith(tuple(options.jobs or [""]))]
