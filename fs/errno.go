@@ -9,7 +9,6 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
-	"runfs/internal/fault"
 	"runfs/layout"
 )
 
@@ -55,15 +54,6 @@ func (f *fileSystem) fail(path string, err error) fuse.Status {
 		}
 	}
 	return fuse.EIO
-}
-
-// neverAbsent keeps a failure on an open file from passing for an absent file,
-// which Zarr would take for a chunk of zeros.
-func neverAbsent(err error) error {
-	if errors.Is(err, layout.ErrNotFound) || errors.Is(err, layout.ErrNotFolder) {
-		return fault.Unreadable(err)
-	}
-	return err
 }
 
 // panicError logs the stack of a panic that is being recovered from.

@@ -229,7 +229,7 @@ func (f *fakeItem) Permit(layout.User) error {
 	return nil
 }
 
-func (f *fakeItem) ListContext(context.Context) (layout.Listing, error) {
+func (f *fakeItem) List(context.Context) (layout.Listing, error) {
 	if f.listing == nil {
 		return nil, errors.New("made up")
 	}
@@ -243,7 +243,7 @@ func (f *fakeItem) Allocated() int64 {
 	return f.size
 }
 
-func (f *fakeItem) Next(off int64, hole bool) (int64, error) {
+func (f *fakeItem) Next(_ context.Context, off int64, hole bool) (int64, error) {
 	runs, length := []int64{0}, f.size
 	if f.sparse {
 		runs, length = sparseRuns, sparseLength

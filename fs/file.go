@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/internal/array"
+	"runfs/internal/fault"
 	"runfs/internal/heap"
 	"runfs/internal/readahead"
 	"runfs/internal/store"
@@ -93,7 +94,7 @@ func (f *fileSystem) Flush(cancel <-chan struct{}, in *fuse.FlushIn) fuse.Status
 	file := f.files.get(in.Fh)
 	_, err := await(f, newRequest(cancel, &in.InHeader), func(context.Context) (struct{}, error) { return struct{}{}, file.stream.Settle() })
 	if err != nil {
-		return f.fail(file.node.path, neverAbsent(err))
+		return f.fail(file.node.path, fault.NeverAbsent(err))
 	}
 	return fuse.OK
 }
@@ -121,7 +122,7 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte
 		defer heap.Pin(-int64(len(buffer)))
 		var err error
 		if result, err = f.finish(req, file, read); err != nil {
-			return nil, f.fail(file.node.path, neverAbsent(err))
+			return nil, f.fail(file.node.path, fault.NeverAbsent(err))
 		}
 	}
 	f.reads.Add(1)
@@ -179,10 +180,10 @@ func (f *fileSystem) Lseek(cancel <-chan struct{}, in *fuse.LseekIn, out *fuse.L
 		if err := f.permit(ctx, file.node.path, file.guest); err != nil {
 			return 0, err
 		}
-		return file.item.Next(off, hole)
+		return file.item.Next(ctx, off, hole)
 	})
 	if err != nil {
-		return f.fail(file.node.path, neverAbsent(err))
+		return f.fail(file.node.path, fault.NeverAbsent(err))
 	}
 	if !hole && next >= file.node.size {
 		return fuse.Status(syscall.ENXIO)

@@ -40,7 +40,7 @@ func (f *fileSystem) list(ctx context.Context, n *node) (layout.Listing, error) 
 	if err != nil {
 		return nil, err
 	}
-	return it.ListContext(ctx)
+	return it.List(ctx)
 }
 
 func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {

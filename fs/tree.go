@@ -27,16 +27,16 @@ type item interface {
 	Version() uint64
 	Volatile() bool
 	Allocated() int64
-	Next(off int64, hole bool) (int64, error)
+	Next(ctx context.Context, off int64, hole bool) (int64, error)
 	XattrsContext(ctx context.Context) ([]layout.Xattr, error)
-	ListContext(ctx context.Context) (layout.Listing, error)
+	List(ctx context.Context) (layout.Listing, error)
 	Permit(user layout.User) error
 }
 
 type layoutTree struct{ *layout.Tree }
 
 func (t layoutTree) resolve(ctx context.Context, path string) (item, error) {
-	node, err := t.ResolveContext(ctx, path)
+	node, err := t.Resolve(ctx, path)
 	if err != nil {
 		return nil, err
 	}

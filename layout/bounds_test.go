@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -21,15 +20,15 @@ func TestProblemsLeaveNoHeadersInTheCache(t *testing.T) {
 	}
 	defer tree.Close()
 	entriesAfter := func(path string) int {
-		if _, err := tree.Resolve(path); err != nil {
+		if _, err := tree.Resolve(t.Context(), path); err != nil {
 			t.Fatal(err)
 		}
-		node, err := tree.Resolve(".runfs/status.json")
+		node, err := tree.Resolve(t.Context(), ".runfs/status.json")
 		if err != nil {
 			t.Fatal(err)
 		}
 		var status struct{ Cache struct{ Entries int } }
-		if err := json.NewDecoder(io.NewSectionReader(node, 0, node.Size())).Decode(&status); err != nil {
+		if err := json.NewDecoder(node.Reader(t.Context())).Decode(&status); err != nil {
 			t.Fatal(err)
 		}
 		return status.Cache.Entries
@@ -51,13 +50,13 @@ func TestLongSequencesAreReadInSmallBatches(t *testing.T) {
 	s := newScene(t)
 	s.write("special.h5", s.fixture("hdf5/special.hdf5.gz"))
 	s.open(layout.Options{}, "special.h5")
-	if _, err := s.tree.Resolve("shared parts/data.json"); !errors.Is(err, layout.ErrTooLarge) {
+	if _, err := s.tree.Resolve(t.Context(), "shared parts/data.json"); !errors.Is(err, layout.ErrTooLarge) {
 		t.Errorf("2,000 sequences: got %v, want ErrTooLarge", err)
 	}
-	node, err := s.tree.Resolve("shared parts/@roi=:2/data.json")
+	node, err := s.tree.Resolve(t.Context(), "shared parts/@roi=:2/data.json")
 	s.must(err)
 	var got [][]int
-	s.must(json.NewDecoder(io.NewSectionReader(node, 0, node.Size())).Decode(&got))
+	s.must(json.NewDecoder(node.Reader(t.Context())).Decode(&got))
 	if len(got) != 2 || !slices.Equal(got[1], make([]int, 1<<20)) {
 		t.Errorf("got %d sequences, or the wrong ones", len(got))
 	}
@@ -77,7 +76,7 @@ func TestUnitsAreUnknownWithoutTheirPrefix(t *testing.T) {
 	for want, data := range map[string][]byte{"μJ": sound, "": bytes.ReplaceAll(sound, prefix, append([]byte{2}, prefix[1:]...))} {
 		s.write(want+name, data)
 		s.open(layout.Options{}, want+name)
-		node, err := s.tree.Resolve("sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD")
+		node, err := s.tree.Resolve(t.Context(), "sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD")
 		s.must(err)
 		xattrs, err := node.Xattrs()
 		s.must(err)

@@ -2,6 +2,7 @@ package layout_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/csv"
@@ -79,7 +80,7 @@ func (want *arrayCase) check(tree *layout.Tree, file *layout.Node) error {
 	if err := want.checkValues(whole[start:]); err != nil {
 		return err
 	}
-	twin, err := tree.Resolve(strings.TrimSuffix(file.Path(), ".npy") + ".raw")
+	twin, err := tree.Resolve(context.Background(), strings.TrimSuffix(file.Path(), ".npy")+".raw")
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func checkPieces(file *layout.Node, whole []byte) error {
 	for range 4 {
 		off := random.IntN(len(whole))
 		piece := bytes.Repeat([]byte{0xA5}, 1+random.IntN(min(len(whole)-off, 20000)))
-		if _, err := file.ReadAt(piece, int64(off)); err != nil && !errors.Is(err, io.EOF) {
+		if _, err := file.ReadAtContext(context.Background(), piece, int64(off)); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if !bytes.Equal(piece, whole[off:off+len(piece)]) {
@@ -117,21 +118,21 @@ func (want *sparseCase) check(file *layout.Node) error {
 	}
 	var nonzero []byte
 	for end, total := int64(0), int64(0); end < file.Size(); {
-		start, err := file.Next(end, false)
+		start, err := file.Next(context.Background(), end, false)
 		if err != nil {
 			return err
 		}
 		if start == file.Size() {
 			break
 		}
-		if end, err = file.Next(start, true); err != nil {
+		if end, err = file.Next(context.Background(), start, true); err != nil {
 			return err
 		}
 		if total += end - start; end <= start || total > want.MostData {
 			return fmt.Errorf("data from %d to %d makes %d bytes outside holes", start, end, total)
 		}
 		data := make([]byte, end-start)
-		if _, err := file.ReadAt(data, start); err != nil && !errors.Is(err, io.EOF) {
+		if _, err := file.ReadAtContext(context.Background(), data, start); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		for i, b := range data {

@@ -2,6 +2,7 @@ package layout_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -148,7 +149,7 @@ func (c treeCase) check(tree *layout.Tree) error {
 func checkFailure(tree *layout.Tree, name, want string) error {
 	node, err := tree.Follow(name)
 	if err == nil && node.Kind() == layout.Folder {
-		_, err = node.List()
+		_, err = node.List(context.Background())
 	} else if err == nil {
 		_, err = readWhole(node)
 	}
@@ -177,7 +178,7 @@ func errnoName(err error) string {
 }
 
 func checkLink(tree *layout.Tree, name, want string) error {
-	node, err := tree.Resolve(name)
+	node, err := tree.Resolve(context.Background(), name)
 	if err != nil {
 		return err
 	}
@@ -192,7 +193,7 @@ func checkLink(tree *layout.Tree, name, want string) error {
 }
 
 func checkNames(folder *layout.Node, want []string) error {
-	listing, err := folder.List()
+	listing, err := folder.List(context.Background())
 	if err != nil {
 		return err
 	}
@@ -213,7 +214,7 @@ var errWrongSize = errors.New("the file's size is not the number of bytes read")
 // readWhole asks for a byte too many, to see that the file ends where its size says.
 func readWhole(file *layout.Node) ([]byte, error) {
 	buf := bytes.Repeat([]byte{0xA5}, int(file.Size())+1)
-	n, err := file.ReadAt(buf, 0)
+	n, err := file.ReadAtContext(context.Background(), buf, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package layout_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -44,13 +45,13 @@ func TestCheckFindsMissingData(t *testing.T) {
 // failedRead is a path that fails with EIO, or "". It leaves out what only repeats values in another form.
 func failedRead(tree *layout.Tree, at string) string {
 	const mostBytes, mostDepth = 1 << 20, 12 // damage can make anything vast
-	node, err := tree.Resolve(at)
+	node, err := tree.Resolve(context.Background(), at)
 	var listing layout.Listing
 	switch {
 	case err != nil:
 	case node.Kind() == layout.Folder && strings.Count(at, "/") < mostDepth:
 		if _, err = node.Xattrs(); err == nil {
-			listing, err = node.List()
+			listing, err = node.List(context.Background())
 		}
 	case node.Kind() == layout.File && node.Size() <= mostBytes:
 		_, err = readWhole(node)

@@ -2,6 +2,7 @@ package layout_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -84,7 +85,7 @@ func (c *chain) compare(name string, want []byte) {
 			end = first + 1 + c.IntN(min(end-first, 1<<(3*i)))
 		}
 		got := bytes.Repeat([]byte{0xaa}, end-first)
-		if n, err := node.ReadAt(got, int64(first)); n < len(got) || !bytes.Equal(got, want[first:end]) {
+		if n, err := node.ReadAtContext(context.Background(), got, int64(first)); n < len(got) || !bytes.Equal(got, want[first:end]) {
 			c.Fatalf("%s/%s differs from %d to %d: %v", c.path, name, first, end, err)
 		}
 	}

@@ -48,7 +48,7 @@ func TestGeometryFollowsItsFile(t *testing.T) {
 	s.want(assembled, s.read(tinyKey+"/@roi=4/data.raw"))
 
 	s.write(own, []byte(tinyPanel+"p/dim1 = 4\np/fs = ?\n"))
-	if _, err := s.tree.Resolve(assembled); err == nil || !strings.Contains(err.Error(), s.path(own)+": line 12") {
+	if _, err := s.tree.Resolve(t.Context(), assembled); err == nil || !strings.Contains(err.Error(), s.path(own)+": line 12") {
 		t.Errorf("a bad file gives %v", err)
 	}
 	s.wantNames(tinyKey+"/../@geometry", "other")

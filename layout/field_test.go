@@ -76,7 +76,7 @@ func TestAbsentNamePointsToLostFiles(t *testing.T) {
 				t.Errorf("%s, %s: %v", folder, path, err)
 			}
 		}
-		_, err := s.tree.Resolve("sources/NO_SUCH")
+		_, err := s.tree.Resolve(t.Context(), "sources/NO_SUCH")
 		s.tree.Report("sources/NO_SUCH", err)
 		if log := string(s.read(".runfs/errors.log")); !errors.Is(err, layout.ErrNotFound) || strings.Contains(log, "problems.txt") != isLost {
 			t.Errorf("%s: %v, and the log has %q", folder, err, log)

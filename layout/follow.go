@@ -30,7 +30,7 @@ func (t *Tree) FollowContext(ctx context.Context, typed string) (*Node, error) {
 		name := todo[0]
 		todo = todo[1:]
 		next := strings.TrimPrefix(path.Join("/", at, name), "/")
-		node, err := t.ResolveContext(ctx, next)
+		node, err := t.Resolve(ctx, next)
 		switch {
 		case isPlainAbsence(err):
 			return nil, fault.New(ErrNotFound, "%s: %w%s%s", names.Printable(next), err, t.suggest(ctx, at, name), t.lossHint(next))
@@ -44,7 +44,7 @@ func (t *Tree) FollowContext(ctx context.Context, typed string) (*Node, error) {
 			todo, links = append(strings.Split(node.Target(), "/"), todo...), links+1
 		}
 	}
-	return t.ResolveContext(ctx, at)
+	return t.Resolve(ctx, at)
 }
 
 // isPlainAbsence is true of a name that is not there, with nothing more to say about it.
@@ -53,11 +53,11 @@ func isPlainAbsence(err error) bool {
 }
 
 func (t *Tree) suggest(ctx context.Context, folder, name string) string {
-	node, err := t.ResolveContext(ctx, folder)
+	node, err := t.Resolve(ctx, folder)
 	if err != nil {
 		return ""
 	}
-	listing, err := node.ListContext(ctx)
+	listing, err := node.List(ctx)
 	if err != nil || listing.Len() > mostSuggested {
 		return ""
 	}

@@ -220,7 +220,7 @@ func TestTinyCacheWhileFilesComeAndGo(t *testing.T) {
 	for range 4 {
 		readers.Go(func() {
 			for range 30 {
-				node, err := s.tree.Resolve(detectorData)
+				node, err := s.tree.Resolve(t.Context(), detectorData)
 				var got []byte
 				if err == nil {
 					got, err = readWhole(node)

@@ -1,7 +1,7 @@
 package layout
 
 import (
-	"errors"
+	"context"
 	"io"
 	"io/fs"
 	"path"
@@ -37,7 +37,7 @@ func (f treeFS) find(op, name string, followLast bool) (*Node, error) {
 	}
 	node, err := f.tree.Follow(path.Dir(name))
 	if err == nil {
-		node, err = f.tree.Resolve(path.Join(node.Path(), path.Base(name)))
+		node, err = f.tree.Resolve(context.Background(), path.Join(node.Path(), path.Base(name)))
 	}
 	return node, pathError(op, name, err)
 }
@@ -93,10 +93,7 @@ type openFile struct {
 type contentOf handle
 
 func (c contentOf) ReadAt(p []byte, off int64) (int, error) {
-	n, err := c.node.ReadAt(p, off)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fault.Unreadable(err) // the file itself is there
-	}
+	n, err := c.node.ReadAtContext(context.Background(), p, off)
 	return n, pathError("read", c.name, err)
 }
 
@@ -113,7 +110,7 @@ func (d *openFolder) Read([]byte) (int, error) {
 
 func (d *openFolder) ReadDir(n int) (entries []fs.DirEntry, err error) {
 	if d.listing == nil {
-		if d.listing, err = d.node.List(); err != nil {
+		if d.listing, err = d.node.List(context.Background()); err != nil {
 			return nil, pathError("readdir", d.name, err)
 		}
 	}

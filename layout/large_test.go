@@ -8,10 +8,10 @@ import (
 
 // longListing is what ls -l does. It returns the names.
 func (s *scene) longListing(folder string) (names string) {
-	listing, err := s.node(folder).List()
+	listing, err := s.node(folder).List(s.Context())
 	s.must(err)
 	for i := range listing.Len() {
-		_, err := s.tree.Resolve(strings.TrimPrefix(folder+"/"+listing.At(i).Name, "/"))
+		_, err := s.tree.Resolve(s.Context(), strings.TrimPrefix(folder+"/"+listing.At(i).Name, "/"))
 		s.must(err)
 		names += listing.At(i).Name + " "
 	}

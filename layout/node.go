@@ -11,6 +11,7 @@ import (
 	"runfs/internal/format"
 	"runfs/internal/names"
 	"runfs/internal/parallel"
+	"runfs/internal/readahead"
 	"runfs/layout/internal/catalog"
 	"runfs/layout/internal/tree"
 )
@@ -26,16 +27,16 @@ const (
 )
 
 // Role is what a folder stands for.
-type Role int
+type Role = tree.Role
 
 // The roles.
 const (
-	RoleOther   = Role(tree.RoleOther) // a folder of runs, sources/, trains/, stats/, ...
-	RoleRun     = Role(tree.RoleRun)
-	RoleSource  = Role(tree.RoleSource)
-	RoleKey     = Role(tree.RoleKey)
-	RoleGroup   = Role(tree.RoleGroup) // a plain file's root too
-	RoleDataset = Role(tree.RoleDataset)
+	RoleOther   = tree.RoleOther // a folder of runs, sources/, trains/, stats/, ...
+	RoleRun     = tree.RoleRun
+	RoleSource  = tree.RoleSource
+	RoleKey     = tree.RoleKey
+	RoleGroup   = tree.RoleGroup // a plain file's root too
+	RoleDataset = tree.RoleDataset
 )
 
 // Node is a folder, file or symlink. A file keeps its size and bytes, or fails with ErrChanged.
@@ -97,7 +98,7 @@ func (n *Node) Role() Role {
 	if err != nil {
 		return RoleOther
 	}
-	return Role(inner.Role)
+	return inner.Role
 }
 
 // Size is the bytes of a file or of a symlink's target.
@@ -151,12 +152,13 @@ func (n *Node) Allocated() int64 {
 	return n.Size()
 }
 
-// ReadAt is io.ReaderAt: it fills p, or reaches the end of the file with io.EOF, or fails.
-func (n *Node) ReadAt(p []byte, off int64) (int, error) {
-	return n.ReadAtContext(context.Background(), p, off)
+// Reader reads a file until ctx ends.
+func (n *Node) Reader(ctx context.Context) *io.SectionReader {
+	return io.NewSectionReader(readahead.Bind(ctx, n), 0, n.Size())
 }
 
-// ReadAtContext is ReadAt, but gives up when ctx ends.
+// ReadAtContext fills p, or reaches the end of the file with io.EOF, or fails. It never
+// fails as an absent file does, which Zarr would take for a chunk of zeros.
 func (n *Node) ReadAtContext(ctx context.Context, p []byte, off int64) (read int, err error) {
 	defer n.finish(&err)
 	defer parallel.Recover(&err)
@@ -167,7 +169,7 @@ func (n *Node) ReadAtContext(ctx context.Context, p []byte, off int64) (read int
 	if len(inFile) > 0 {
 		defer n.tree.countRead(int64(len(inFile)))()
 		if err := n.inner.Content.Fill(n.tree.context(ctx), inFile, off); err != nil {
-			return 0, err
+			return 0, fault.NeverAbsent(err)
 		}
 	}
 	if len(inFile) < len(p) {
@@ -177,11 +179,11 @@ func (n *Node) ReadAtContext(ctx context.Context, p []byte, off int64) (read int
 }
 
 // Next returns the first offset from off on that is in a hole (or, with hole false, is not), or Size.
-func (n *Node) Next(off int64, hole bool) (next int64, err error) {
+func (n *Node) Next(ctx context.Context, off int64, hole bool) (next int64, err error) {
 	defer n.finish(&err)
 	defer parallel.Recover(&err)
 	if sparse, ok := n.sparse(); ok && off < n.Size() {
-		return sparse.Next(n.tree.context(context.Background()), off, hole)
+		return sparse.Next(n.tree.context(ctx), off, hole)
 	}
 	if hole {
 		return n.Size(), nil
@@ -205,10 +207,7 @@ func (s shortened) At(i int64) Entry {
 }
 
 // List resolves no child, and neither should its caller unless asked to.
-func (n *Node) List() (Listing, error) { return n.ListContext(context.Background()) }
-
-// ListContext is List, but gives up when ctx ends.
-func (n *Node) ListContext(ctx context.Context) (entries Listing, err error) {
+func (n *Node) List(ctx context.Context) (entries Listing, err error) {
 	defer n.finish(&err)
 	defer parallel.Recover(&err)
 	if n.Kind() != Folder {

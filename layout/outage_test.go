@@ -72,7 +72,7 @@ func failEachRead(t *testing.T, files fs.FS, source string, c treeCase) (failure
 		if err != nil {
 			t.Fatal(err)
 		}
-		if root, err := tree.Resolve(path.Clean(source)); err != nil || root.Role() == layout.RoleOther {
+		if root, err := tree.Resolve(t.Context(), path.Clean(source)); err != nil || root.Role() == layout.RoleOther {
 			tree.Close()
 			return failures
 		}

@@ -50,7 +50,7 @@ func (t *Tree) Permit(path string, user User) (err error) {
 	}
 	// A failure counts too: its errno tells something of the inputs that led to it.
 	found, _ := t.walk(t.context(context.Background()), snapshot, path, done)
-	return snapshot.PermitInputs(who, found.used())
+	return snapshot.PermitInputs(who, found.inputs)
 }
 
 // Permit returns ErrDenied unless the user could read the files that this very node is made
@@ -60,5 +60,5 @@ func (n *Node) Permit(user User) (err error) {
 	if n.snapshot == nil || n.tree.embedded {
 		return nil
 	}
-	return cmp.Or(n.snapshot.Permit(access.User(user)), n.snapshot.PermitInputs(access.User(user), n.used()))
+	return cmp.Or(n.snapshot.Permit(access.User(user)), n.snapshot.PermitInputs(access.User(user), n.inputs))
 }

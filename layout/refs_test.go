@@ -63,7 +63,7 @@ func TestASharedTreeSaysWhyItPassesOverAProposalsInputs(t *testing.T) {
 	s.copyFolder("choosing/p000007/raw/r0002", "raw/r0002")
 	s.write("usr/runfs/hits.txt", []byte("20001\n"))
 	s.open(layout.Options{Shared: true}, "raw/r0002")
-	if _, err := s.tree.Resolve("@list=hits"); !errors.Is(err, layout.ErrNotFound) || !strings.Contains(err.Error(), "--allow-path") {
+	if _, err := s.tree.Resolve(t.Context(), "@list=hits"); !errors.Is(err, layout.ErrNotFound) || !strings.Contains(err.Error(), "--allow-path") {
 		t.Errorf("got %v", err)
 	}
 	s.open(layout.Options{Shared: true, AllowPaths: []string{s.path("usr")}}, "raw/r0002")

@@ -61,7 +61,7 @@ func (f *countedFile) readChunkStats(tb testing.TB) {
 		tb.Fatal(err)
 	}
 	defer tree.Close()
-	node, err := tree.Resolve("@chunkstats.json")
+	node, err := tree.Resolve(tb.Context(), "@chunkstats.json")
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func (f *countedFile) readChunkStats(tb testing.TB) {
 		Chunks int `json:"chunks_stored"`
 		Bytes  int `json:"stored_size"`
 	}
-	if err := json.NewDecoder(io.NewSectionReader(node, 0, node.Size())).Decode(&datasets); err != nil || len(datasets) != 16 {
+	if err := json.NewDecoder(node.Reader(tb.Context())).Decode(&datasets); err != nil || len(datasets) != 16 {
 		tb.Fatalf("got %d datasets: %v", len(datasets), err)
 	}
 	for _, d := range datasets {

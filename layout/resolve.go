@@ -21,12 +21,8 @@ const nodeWeight = 768
 // Resolve returns what is at a clean relative path now ("" is the root), and follows no symlink.
 // Results are cached, so keep paths, not nodes, except for open files. A file's size is
 // worked out here, which for CSV, statistics and text takes a pass over the data.
-func (t *Tree) Resolve(path string) (*Node, error) {
-	return t.ResolveContext(context.Background(), path)
-}
-
-// ResolveContext is Resolve, but gives up when ctx ends. A pass stops soon after nobody waits for it.
-func (t *Tree) ResolveContext(ctx context.Context, path string) (node *Node, err error) {
+// A pass stops soon after nobody waits for it.
+func (t *Tree) Resolve(ctx context.Context, path string) (node *Node, err error) {
 	defer parallel.Recover(&err)
 	if first, rest, _ := strings.Cut(path, "/"); first == catalog.OwnFolder {
 		return t.resolveOwn(path, rest)
@@ -98,15 +94,8 @@ func (t *Tree) resolve(ctx context.Context, path string) (*Node, *catalog.Snapsh
 type resolved struct {
 	inner   *tree.Node
 	modTime time.Time
-	inputs  *inputs.Uses // may be nil; a pointer, since programs may compare Nodes
-	version work.ID      // of the snapshot and the inputs
-}
-
-func (r resolved) used() inputs.Uses {
-	if r.inputs == nil {
-		return nil
-	}
-	return *r.inputs
+	inputs  inputs.Uses
+	version work.ID // of the snapshot and the inputs
 }
 
 // nodeKey has the snapshot itself, since nodes hold on to its files.
@@ -134,7 +123,7 @@ func (t *Tree) walk(ctx context.Context, snapshot *catalog.Snapshot, path string
 		name, end := nextName(path, done)
 		found := t.child(ctx, nodeKey{snapshot, at.version, path[:end]}, at.inner, name)
 		if len(found.used) > 0 {
-			at.inputs, at.version = new(slices.Concat(at.used(), found.used)), found.used.Mix(at.version)
+			at.inputs, at.version = slices.Concat(at.inputs, found.used), found.used.Mix(at.version)
 			at.modTime = found.used.Latest(at.modTime)
 		}
 		if found.err != nil {

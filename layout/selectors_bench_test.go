@@ -34,12 +34,12 @@ func BenchmarkSelector(b *testing.B) {
 	} {
 		b.Run(selector, func(b *testing.B) {
 			tree := openLongRun(b)
-			if _, err := tree.Resolve(longCamera + "/data.npy"); err != nil {
+			if _, err := tree.Resolve(b.Context(), longCamera+"/data.npy"); err != nil {
 				b.Fatal(err)
 			}
 			for i := 0; b.Loop(); i++ {
 				// A range that keeps all makes the view a new one.
-				if _, err := tree.Resolve(fmt.Sprintf("%s/@index=:%d/%s/data.npy", longCamera, 50000+i, selector)); err != nil {
+				if _, err := tree.Resolve(b.Context(), fmt.Sprintf("%s/@index=:%d/%s/data.npy", longCamera, 50000+i, selector)); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -59,12 +59,12 @@ var chunksUnder = map[string]int64{
 
 func chunksRead(tb testing.TB, selector string) int64 {
 	tb.Helper()
-	node, err := openLongRun(tb).Resolve(longFrames + "/" + selector + "/data.raw")
+	node, err := openLongRun(tb).Resolve(tb.Context(), longFrames+"/"+selector+"/data.raw")
 	if err != nil {
 		tb.Fatal(err)
 	}
 	before := hdf.ChunksDecoded()
-	if _, err := node.ReadAt(make([]byte, node.Size()), 0); err != nil {
+	if _, err := node.ReadAtContext(tb.Context(), make([]byte, node.Size()), 0); err != nil {
 		tb.Fatal(err)
 	}
 	return hdf.ChunksDecoded() - before

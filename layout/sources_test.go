@@ -155,7 +155,7 @@ func TestPermit(t *testing.T) {
 	guest := layout.User{UID: uint32(os.Getuid()) + 1, Groups: []uint32{uint32(os.Getgid()) + 1}}
 	colleague := layout.User{UID: guest.UID + 1, Groups: []uint32{uint32(os.Getgid())}}
 	permit := func(path string, user layout.User) error {
-		_, _ = s.tree.Resolve(path) // Permit comes after it, whatever it gives
+		_, _ = s.tree.Resolve(t.Context(), path) // Permit comes after it, whatever it gives
 		return s.tree.Permit(path, user)
 	}
 	if err := permit("", guest); err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // Xattr is an extended attribute.
-type Xattr struct{ Name, Value string }
+type Xattr = tree.Xattr
 
 // Xattrs returns all of them, however large.
 func (n *Node) Xattrs() ([]Xattr, error) { return n.XattrsContext(context.Background()) }
@@ -25,17 +25,13 @@ func (n *Node) XattrsContext(ctx context.Context) (xattrs []Xattr, err error) {
 	if err != nil || inner.Kind == Symlink {
 		return nil, err
 	}
-	var own []tree.Xattr
 	if inner.Xattrs != nil {
-		if own, err = n.ownXattrs(n.tree.context(ctx), inner, snapshot); err != nil {
+		if xattrs, err = n.ownXattrs(n.tree.context(ctx), inner, snapshot); err != nil {
 			return nil, err
 		}
 	}
 	if snapshot != nil && snapshot.Generation != "" {
-		own = append(slices.Clip(own), tree.Xattr{Name: "user.generation", Value: snapshot.Generation})
-	}
-	for _, xattr := range own {
-		xattrs = append(xattrs, Xattr(xattr))
+		xattrs = append(slices.Clip(xattrs), Xattr{Name: "user.generation", Value: snapshot.Generation})
 	}
 	return xattrs, nil
 }
@@ -43,12 +39,12 @@ func (n *Node) XattrsContext(ctx context.Context) (xattrs []Xattr, err error) {
 type xattrsKey nodeKey
 
 // ownXattrs keeps long lists, since the kernel asks for one value at a time.
-func (n *Node) ownXattrs(ctx context.Context, inner *tree.Node, snapshot *catalog.Snapshot) ([]tree.Xattr, error) {
+func (n *Node) ownXattrs(ctx context.Context, inner *tree.Node, snapshot *catalog.Snapshot) ([]Xattr, error) {
 	const worthKeeping = 4 << 10
 	if snapshot == nil {
 		return inner.Xattrs(ctx)
 	}
-	return work.Load(ctx, n.tree.cache, xattrsKey{snapshot, n.version, n.path}, func() ([]tree.Xattr, int64, error) {
+	return work.Load(ctx, n.tree.cache, xattrsKey{snapshot, n.version, n.path}, func() ([]Xattr, int64, error) {
 		xattrs, err := inner.Xattrs(ctx)
 		var cost int64
 		for _, xattr := range xattrs {

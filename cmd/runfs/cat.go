@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 
@@ -35,7 +36,7 @@ cause. On a terminal, control characters are shown as escapes.`,
 			if terminal.Is(cmd.OutOrStdout()) {
 				out = afterPasses{out, stopShowing}
 			}
-			err = withPath(args[1], copyFile(out, tree, args[1], int64(flags.cacheSize)))
+			err = withPath(args[1], copyFile(cmd.Context(), out, tree, args[1], int64(flags.cacheSize)))
 			return cmp.Or(err, out.Close())
 		},
 	}
@@ -43,14 +44,14 @@ cause. On a terminal, control characters are shown as escapes.`,
 	return cmd
 }
 
-func copyFile(out io.Writer, tree *layout.Tree, path string, cacheSize int64) error {
-	node, err := tree.Follow(path)
+func copyFile(ctx context.Context, out io.Writer, tree *layout.Tree, path string, cacheSize int64) error {
+	node, err := tree.FollowContext(ctx, path)
 	if err != nil {
 		return err
 	}
 	if node.Kind() != layout.File {
 		return errors.New("it is a folder; 'runfs ls' lists its files")
 	}
-	_, err = readahead.NewPool(readahead.Budget(cacheSize)).NewStream(node, node.Size()).WriteTo(out)
+	_, err = readahead.NewPool(readahead.Budget(cacheSize)).NewStream(node.Reader(ctx), node.Size()).WriteTo(out)
 	return err
 }

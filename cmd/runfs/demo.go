@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -103,11 +104,11 @@ Without it, 'runfs demo --serve' shows the run in a browser, and 'runfs serve',
 This is the tree of the demo run:
 
 `, safeText(cause.Error()))
-	if err := listing.Outline(out, tree, "sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD/trains"); err != nil {
+	if err := listing.Outline(context.Background(), out, tree, "sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD/trains"); err != nil {
 		return err
 	}
 	fmt.Fprint(out, "\nAnd this is its info.txt:\n\n")
-	return copyFile(out, tree, "info.txt", defaultCacheSize)
+	return copyFile(context.Background(), out, tree, "info.txt", defaultCacheSize)
 }
 
 func shellWord(text string) string {

@@ -76,7 +76,7 @@ func runExport(cmd *cobra.Command, args []string, flags *treeFlags, opts export.
 	opts.Progress = bar.Update
 	stopShowing := showPasses(cmd, tree, bar)
 	defer stopShowing()
-	plan, err := export.Prepare(tree, path, dest, opts)
+	plan, err := export.Prepare(cmd.Context(), tree, path, dest, opts)
 	if err != nil {
 		return err
 	}
@@ -95,5 +95,5 @@ func runExport(cmd *cobra.Command, args []string, flags *treeFlags, opts export.
 
 // stoppingSignals leaves out those that were ignored at the start, as SIGHUP is under nohup.
 func stoppingSignals() []os.Signal {
-	return append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	return append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored), syscall.SIGTERM)
 }

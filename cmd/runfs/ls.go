@@ -27,11 +27,11 @@ FUSE. With -l a line has the kind (d, - or l), the size in bytes, the time and t
 			if len(args) == 2 {
 				path = args[1]
 			}
-			node, err := tree.Follow(path)
+			node, err := tree.FollowContext(cmd.Context(), path)
 			if err != nil {
 				return withPath(path, err)
 			}
-			return withPath(path, listing.Write(cmd.OutOrStdout(), tree, node, long))
+			return withPath(path, listing.Write(cmd.Context(), cmd.OutOrStdout(), tree, node, long))
 		},
 	}
 	flags.register(cmd)

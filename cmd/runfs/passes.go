@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"slices"
@@ -33,7 +34,7 @@ func showPasses(cmd *cobra.Command, tree *layout.Tree, bar *terminal.Bar) (stop 
 				return
 			case <-time.After(passInterval):
 			}
-			now := passesOf(tree)
+			now := passesOf(cmd.Context(), tree)
 			lasting := slices.DeleteFunc(slices.Clone(now), func(p work.Status) bool {
 				return p.Total == 0 || !slices.ContainsFunc(before, func(old work.Status) bool { return old.Name == p.Name })
 			})
@@ -54,10 +55,10 @@ func showPasses(cmd *cobra.Command, tree *layout.Tree, bar *terminal.Bar) (stop 
 }
 
 // passesOf is empty if the tree cannot say.
-func passesOf(tree *layout.Tree) []work.Status {
+func passesOf(ctx context.Context, tree *layout.Tree) []work.Status {
 	var status struct{ Passes []work.Status }
-	if node, err := tree.Resolve(".runfs/status.json"); err == nil {
-		_ = json.NewDecoder(io.NewSectionReader(node, 0, node.Size())).Decode(&status)
+	if node, err := tree.Resolve(ctx, ".runfs/status.json"); err == nil {
+		_ = json.NewDecoder(node.Reader(ctx)).Decode(&status)
 	}
 	return status.Passes
 }

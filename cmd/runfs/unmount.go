@@ -12,9 +12,8 @@ import (
 func newUnmountCommand() *cobra.Command {
 	var lazy bool
 	cmd := &cobra.Command{
-		Use:     "unmount MOUNTPOINT",
-		Aliases: []string{"umount"},
-		Short:   "Remove a mount",
+		Use:   "unmount MOUNTPOINT",
+		Short: "Remove a mount",
 		Long: `Unmount removes a runfs mount, dead or alive, and its daemon then exits. It
 refuses while a process has a file or its working folder there, unless --lazy.`,
 		Example: "  runfs unmount ~/runs",

@@ -69,3 +69,11 @@ func Unreadable(err error) error {
 	}
 	return &kindError{ErrUnreadable, err}
 }
+
+// NeverAbsent is Unreadable for an error that says that something is not there, and leaves any other alone.
+func NeverAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrNotFolder) {
+		return Unreadable(err)
+	}
+	return err
+}

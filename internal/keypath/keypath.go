@@ -122,9 +122,9 @@ func enter(ctx context.Context, v view.View, folder string, rest []string) (view
 		found, err := v.Alias(ctx, names.Unescape(rest[0]))
 		return found, rest[1:], err
 	case folder == "auxiliary":
-		return enterSource(v, v.Run.Run.Auxiliary, rest)
+		return enterSource(v, v.Run.Whole.Auxiliary, rest)
 	case folder == "detectors":
-		all, err := detector.All(v.Run.Run)
+		all, err := detector.All(v.Run.Whole)
 		if err != nil {
 			return v, nil, err
 		}
@@ -134,7 +134,7 @@ func enter(ctx context.Context, v view.View, folder string, rest []string) (view
 		}
 		return enterSource(v, sources, rest)
 	case folder == "sources":
-		return enterSource(v, v.Run.Run.Sources, rest)
+		return enterSource(v, v.Run.Whole.Sources, rest)
 	}
 	return v, nil, fault.New(fault.ErrInvalid, "the path of a key starts with sources/, detectors/, auxiliary/ or aliases/ and a name, not with %q", folder)
 }
@@ -152,7 +152,7 @@ func enterSource(v view.View, sources map[string]*run.Source, rest []string) (vi
 		}
 		name = names.Unescape(strings.Join(rest[:i+1], "/"))
 		if source := sources[view.SourceName(sources, name)]; source != nil {
-			found, after = cmp.Or(v.Run.Run.Current(source), source), rest[i+1:]
+			found, after = cmp.Or(v.Run.Whole.Current(source), source), rest[i+1:]
 		}
 	}
 	if found == nil {

@@ -46,10 +46,10 @@ func Problems(ctx context.Context, v view.View) []string {
 
 // lackedKey opens no dataset. What keeps a source's keys from being listed is reported with the source.
 func lackedKey(v view.View, alias aliases.Alias) error {
-	if alias.Key == "" || v.Run.Run.Sources[alias.Source] == nil {
+	if alias.Key == "" || v.Run.Whole.Sources[alias.Source] == nil {
 		return nil
 	}
-	source, _ := v.Run.Run.FindSource(alias.Source)
+	source, _ := v.Run.Whole.FindSource(alias.Source)
 	if full, err := source.FullKey(alias.Key); full != "" || err != nil {
 		return nil
 	}

@@ -13,6 +13,6 @@ func (k *KeyView) Absolute() *KeyView {
 		return k
 	}
 	absolute := *k
-	absolute.Key = positioned.Absolute(k.Name, k.Key)
+	absolute.Backend = positioned.Absolute(k.Name, k.Backend)
 	return &absolute
 }

@@ -26,10 +26,10 @@ type StoredKey interface {
 
 // KeyView is one key in a view.
 type KeyView struct {
-	View   *View
-	Source *Source
-	Name   string
-	Key    Key
+	View    *View
+	Source  *Source
+	Name    string
+	Backend Key
 }
 
 // Key opens a key by its full name.
@@ -72,7 +72,7 @@ func (k *KeyView) TrainRows(ctx context.Context, train uint64) (*index.Rows, err
 	if err == nil && rows.Lost != nil && !x.Lists(train) {
 		err = k.View.Incomplete(rows.Lost)
 	}
-	if err != nil || !k.Key.Varies() {
+	if err != nil || !k.Backend.Varies() {
 		return rows, err
 	}
 	// An empty train has the form of the view's first.
@@ -85,7 +85,7 @@ func (k *KeyView) TrainRows(ctx context.Context, train uint64) (*index.Rows, err
 
 // Entries is Key.Entries for the rows of those trains, with all set but the ID.
 func (k *KeyView) Entries(trains []uint64, rows *index.Rows) ([]labelled.Entries, error) {
-	all, err := k.Key.Entries(rows)
+	all, err := k.Backend.Entries(rows)
 	for i := range all {
 		all[i].Key, all[i].Title, all[i].Positions = k.Name, k.Source.Name+" "+k.Name, all[i].Rows.Positions()
 		// A train without entries goes with the stretch before it, or else with the first.

@@ -140,7 +140,7 @@ func (k Stored) Datasets(in *KeyView) (h5.Stored, error) {
 		return stored, err
 	}
 	hasRows := map[int]bool{}
-	if len(in.View.Trains) == len(in.View.Run.Trains) && !k.Varies() {
+	if len(in.View.Trains) == len(in.View.Whole.Trains) && !k.Varies() {
 		for part := range in.Source.Files {
 			hasRows[part] = false
 		}

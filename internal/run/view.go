@@ -16,7 +16,7 @@ import (
 // View is some trains of a run, and some rows of each. Selectors change a copy of it,
 // and give that another ID. Once it is shared it is immutable.
 type View struct {
-	Run *Run
+	Whole *Run
 	// ID stands for the run and for all the fields below.
 	ID     work.ID
 	Trains []uint64
@@ -42,7 +42,7 @@ type Filter struct {
 }
 
 // View is all of the run.
-func (r *Run) View() *View { return &View{Run: r, ID: r.ID, Trains: r.Trains} }
+func (r *Run) View() *View { return &View{Whole: r, ID: r.ID, Trains: r.Trains} }
 
 // ForOthers is the view in which to read another key than the one whose folder it is.
 func (v *View) ForOthers() *View {
@@ -77,9 +77,9 @@ type timestampsKey work.ID
 
 // Nanoseconds is the time of each train in view, or 0.
 func (v *View) Nanoseconds() ([]uint64, error) {
-	return cache.Load(v.Run.Cache, cache.Metadata, timestampsKey(v.ID), func() ([]uint64, int64, error) {
+	return cache.Load(v.Whole.Cache, cache.Metadata, timestampsKey(v.ID), func() ([]uint64, int64, error) {
 		nanoseconds := make([]uint64, len(v.Trains))
-		return nanoseconds, v.Weight(), v.Run.Details.Timestamps(v.Trains, nanoseconds)
+		return nanoseconds, v.Weight(), v.Whole.Details.Timestamps(v.Trains, nanoseconds)
 	})
 }
 
@@ -118,7 +118,7 @@ type rowsKey struct {
 
 // Rows is what the view keeps of one index group.
 func (v *View) Rows(ctx context.Context, source *Source, group string) (*index.Rows, error) {
-	return work.Load(ctx, v.Run.Cache, rowsKey{v.ID, source.ID, group}, func() (*index.Rows, int64, error) {
+	return work.Load(ctx, v.Whole.Cache, rowsKey{v.ID, source.ID, group}, func() (*index.Rows, int64, error) {
 		rows, err := v.rowsOf(ctx, v.Trains, source, group)
 		if err != nil {
 			return nil, 0, err

@@ -34,7 +34,7 @@ func parseEntries(s Selector) (Func, error) {
 }
 
 func needUnitSI(s Selector, v view.View) error {
-	if format := v.Run.Run.Format; !format.HasUnitSI {
+	if format := v.Run.Whole.Format; !format.HasUnitSI {
 		return fault.New(fault.ErrInvalid, "%s: it is for openPMD series, and this run is %s", s.Text, format.Name)
 	}
 	return nil

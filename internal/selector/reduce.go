@@ -80,7 +80,7 @@ type fullestKey work.ID
 
 // fullestTrain is that of a key in the view where @dense stands, whatever later selectors leave out.
 func fullestTrain(ctx context.Context, v view.View, key string) (array.Array, error) {
-	return work.Load(ctx, v.Run.Run.Cache, fullestKey(v.ID.With(key)), func() (_ array.Array, _ int64, err error) {
+	return work.Load(ctx, v.Run.Whole.Cache, fullestKey(v.ID.With(key)), func() (_ array.Array, _ int64, err error) {
 		if v.Key == nil {
 			if v, err = v.InKey(key); err != nil {
 				return nil, 0, err

@@ -109,12 +109,12 @@ func required(ctx context.Context, others view.View, fields []string) (view.View
 	if len(fields) == 2 {
 		return others.SourceAndKey(source, spelt(fields[1]))
 	}
-	if others.Run.Run.Sources[source] != nil {
+	if others.Run.Whole.Sources[source] != nil {
 		return others.SourceAndKey(source, "")
 	}
 	found, err := others.Named(ctx, fields[0])
 	// What is no REF either is most likely a mistyped source.
-	if errors.Is(err, view.ErrNoSource) && strings.Contains(source, "/") || errors.Is(err, view.ErrNoName) && names.Suggest(source, others.Run.Run.SourceNames()) != "" {
+	if errors.Is(err, view.ErrNoSource) && strings.Contains(source, "/") || errors.Is(err, view.ErrNoName) && names.Suggest(source, others.Run.Whole.SourceNames()) != "" {
 		return others.SourceAndKey(source, "")
 	}
 	return found, err

@@ -83,7 +83,7 @@ func parseIndex(s Selector) (Func, error) {
 
 func parseValid(Selector) (Func, error) {
 	return func(_ context.Context, v *Narrowed) error {
-		v.Run.Trains, v.Run.ValidOnly = run.Without(v.Run.Trains, v.Run.Run.Suspect), true
+		v.Run.Trains, v.Run.ValidOnly = run.Without(v.Run.Trains, v.Run.Whole.Suspect), true
 		return nil
 	}, nil
 }

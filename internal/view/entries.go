@@ -54,7 +54,7 @@ func (v View) Empty(ctx context.Context) (labelled.Entries, error) {
 // Check fails if a step does not fit the values. Where it can, it leaves out the trains, since
 // to choose their entries may take reading IDs, and one train may fail where the others do not.
 func (v View) Check(ctx context.Context) (err error) {
-	if v.Key != nil && !v.Key.Key.Varies() && len(v.Run.Filters) > 0 {
+	if v.Key != nil && !v.Key.Backend.Varies() && len(v.Run.Filters) > 0 {
 		_, err = v.Empty(ctx)
 	} else {
 		_, err = v.Entries(ctx)
@@ -107,7 +107,7 @@ func (v View) Stored() (h5.Stored, error) {
 	if v.Dataset != nil {
 		return v.Dataset.Stored, nil
 	}
-	return v.Key.Key.(run.StoredKey).Datasets(v.Key)
+	return v.Key.Backend.(run.StoredKey).Datasets(v.Key)
 }
 
 // IsStored reports whether Stored may be called.
@@ -115,7 +115,7 @@ func (v View) IsStored() bool {
 	if v.Dataset != nil {
 		return len(v.Dataset.Stored.Datasets) > 0
 	}
-	_, stored := v.Key.Key.(run.StoredKey)
+	_, stored := v.Key.Backend.(run.StoredKey)
 	return stored
 }
 

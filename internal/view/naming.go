@@ -87,7 +87,7 @@ func (v View) FindView(ctx context.Context, name string) (aliases.View, error) {
 	}
 	hint := names.Suggest(wanted, known)
 	if v.Run != nil {
-		hint += v.Run.Run.LossHint()
+		hint += v.Run.Whole.LossHint()
 	}
 	return aliases.View{}, fault.New(fault.ErrInvalid, "%w named %q%s", ErrNoName, name, hint)
 }

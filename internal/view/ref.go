@@ -47,7 +47,7 @@ func (v View) ForOthers() View {
 
 // WithoutTrains is a view of the run in which a REF is checked against its key, but reads no values.
 func (v View) WithoutTrains() View {
-	v.Run = &run.View{Run: v.Run.Run, ID: v.Run.Run.ID.With("no trains"), Partial: true}
+	v.Run = &run.View{Whole: v.Run.Whole, ID: v.Run.Whole.ID.With("no trains"), Partial: true}
 	v.Steps, v.Absolute = nil, false
 	return v.ForOthers()
 }
@@ -85,7 +85,7 @@ func (v View) RefKey(ctx context.Context, ref string) (View, error) {
 func (v View) Named(ctx context.Context, ref string) (View, error) {
 	full := names.Unescape(strings.ReplaceAll(ref, "+", "/"))
 	cut := strings.LastIndex(full, "/")
-	switch sources := v.Run.Run.Sources; {
+	switch sources := v.Run.Whole.Sources; {
 	case cut < 0:
 		return v.Alias(ctx, full)
 	case sources[full[:cut]] == nil && sources[full] != nil:
@@ -96,9 +96,9 @@ func (v View) Named(ctx context.Context, ref string) (View, error) {
 
 // SourceAndKey is a source of a run's view or, unless key is empty, one of its keys.
 func (v View) SourceAndKey(sourceName, key string) (View, error) {
-	source, err := v.Run.Run.FindSource(SourceName(v.Run.Run.Sources, sourceName))
+	source, err := v.Run.Whole.FindSource(SourceName(v.Run.Whole.Sources, sourceName))
 	if err != nil {
-		return v, fault.New(fault.ErrInvalid, "%w %q%s%s", ErrNoSource, sourceName, names.Suggest(sourceName, v.Run.Run.SourceNames()), v.Run.Run.LossHint())
+		return v, fault.New(fault.ErrInvalid, "%w %q%s%s", ErrNoSource, sourceName, names.Suggest(sourceName, v.Run.Whole.SourceNames()), v.Run.Whole.LossHint())
 	}
 	if v = v.InSource(source); key == "" {
 		return v, nil

@@ -49,7 +49,7 @@ func (s *Server) pieceSize() int64 {
 }
 
 func contentOf(ctx context.Context, node *layout.Node) *io.SectionReader {
-	return io.NewSectionReader(readahead.Bind(ctx, node), 0, node.Size())
+	return node.Reader(ctx)
 }
 
 func (s *Server) serveFile(w *response, r *request, node *layout.Node) error {
@@ -70,7 +70,7 @@ func (s *Server) serveFile(w *response, r *request, node *layout.Node) error {
 	defer store.Hold()()
 	body := &fileBody{response: w, content: contentOf(r.Context(), node), server: s}
 	http.ServeContent(body, r.Request, "", node.ModTime(), body.content)
-	return neverAbsent(body.err)
+	return body.err
 }
 
 // fileBody takes over the copying from http.ServeContent, which would neither read ahead nor report a failure.

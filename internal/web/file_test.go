@@ -99,7 +99,7 @@ func TestETagsDifferWithTheBytes(t *testing.T) {
 		t.Error("two views share an ETag")
 	}
 	restarted := New(s.tree, s.opts) // with the same versions, as a new process may have
-	node, err := s.tree.Resolve("ramp/@roi=0:4/data.raw")
+	node, err := s.tree.Resolve(t.Context(), "ramp/@roi=0:4/data.raw")
 	if noError(t, err); s.etag(node) != first || restarted.etag(node) == first {
 		t.Error("an ETag outlives its server")
 	}

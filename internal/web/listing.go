@@ -29,7 +29,7 @@ func (s *Server) describe(ctx context.Context, folder *layout.Node, listed layou
 		e.Href += "/"
 		return e
 	}
-	node, err := s.tree.ResolveContext(ctx, path.Join(folder.Path(), listed.Name))
+	node, err := s.tree.Resolve(ctx, path.Join(folder.Path(), listed.Name))
 	switch {
 	case err != nil:
 		e.Error = err.Error()
@@ -44,7 +44,7 @@ func (s *Server) describe(ctx context.Context, folder *layout.Node, listed layou
 // serveListing streams every entry, one to a line, since there may be billions.
 func (s *Server) serveListing(w *response, r *request, folder *layout.Node) error {
 	ctx := r.Context()
-	listing, err := folder.ListContext(ctx)
+	listing, err := folder.List(ctx)
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func (v visit) ok(err error) bool {
 }
 
 func (v visit) addEntries() error {
-	listing, err := v.folder.ListContext(v.ctx)
+	listing, err := v.folder.List(v.ctx)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (v visit) listNames(relative string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing, err := folder.ListContext(v.ctx)
+	listing, err := folder.List(v.ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -57,14 +57,6 @@ func isAbsence(err error) bool {
 	return errors.Is(err, layout.ErrNotFound) || errors.Is(err, layout.ErrNotFolder)
 }
 
-// neverAbsent keeps a failed read from passing for an absent file, which Zarr would take for a chunk of zeros.
-func neverAbsent(err error) error {
-	if isAbsence(err) {
-		return errors.New(err.Error())
-	}
-	return err
-}
-
 // refuse answers a request that was not let in. It logs nothing, since the URL may hold a
 // token, and closes the connection, so that strangers cannot sit on them all.
 func (s *Server) refuse(w *response, r *request, err error) {

@@ -66,7 +66,7 @@ func (s *Server) propfind(w *response, r *request) error {
 
 // follow is Tree.Follow without the search for the nearest name, since Finder probes for many absent ones.
 func (s *Server) follow(ctx context.Context, treePath string) (*layout.Node, error) {
-	node, err := s.tree.ResolveContext(ctx, treePath)
+	node, err := s.tree.Resolve(ctx, treePath)
 	if errors.Is(err, layout.ErrNotFolder) || err == nil && node.Kind() == layout.Symlink {
 		return s.tree.FollowContext(ctx, treePath)
 	}
@@ -84,7 +84,7 @@ type davView struct {
 }
 
 func (v *davView) list(ctx context.Context) error {
-	listing, err := v.node.ListContext(ctx)
+	listing, err := v.node.List(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"maps"
 	"path"
@@ -32,7 +33,7 @@ var (
 )
 
 func (w *walk) findExcuses() (e excuses) {
-	if root, err := w.damaged.Resolve(""); err != nil || root.Role() != layout.RoleRun {
+	if root, err := w.damaged.Resolve(context.Background(), ""); err != nil || root.Role() != layout.RoleRun {
 		return e
 	}
 	e.isRun = true
@@ -47,11 +48,11 @@ func (w *walk) findExcuses() (e excuses) {
 }
 
 func (v viewer) problems() string {
-	node, err := v.Resolve("problems.txt")
+	node, err := v.Resolve(context.Background(), "problems.txt")
 	if err != nil {
 		return ""
 	}
-	text, _ := io.ReadAll(io.NewSectionReader(node, 0, node.Size()))
+	text, _ := io.ReadAll(node.Reader(context.Background()))
 	return string(text)
 }
 

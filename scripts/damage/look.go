@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -39,7 +40,7 @@ const recovered = "internal error"
 
 func (v viewer) look(path string) *sight {
 	s := &sight{facts: map[string]string{}}
-	node, err := v.Resolve(path)
+	node, err := v.Resolve(context.Background(), path)
 	if !s.succeeded(err) {
 		return s
 	}
@@ -71,7 +72,7 @@ func (s *sight) succeeded(err error) bool {
 func (v viewer) portable(text []byte) []byte { return bytes.ReplaceAll(text, []byte(v.folder), nil) }
 
 func (s *sight) list() {
-	listing, err := s.node.List()
+	listing, err := s.node.List(context.Background())
 	if !s.succeeded(err) {
 		return
 	}
@@ -91,13 +92,13 @@ func (v viewer) read(s *sight) {
 	s.facts["size"] = fmt.Sprint(size)
 	_ = s.node.Allocated()
 	for _, hole := range []bool{false, true} {
-		_, err := s.node.Next(size/2, hole)
+		_, err := s.node.Next(context.Background(), size/2, hole)
 		s.succeeded(err)
 	}
 	for _, off := range offsets {
 		// A byte that a read leaves alone must not pass for a zero.
 		data := bytes.Repeat([]byte{0xa5}, int(length))
-		n, err := s.node.ReadAt(data, off)
+		n, err := s.node.ReadAtContext(context.Background(), data, off)
 		if errors.Is(err, io.EOF) || err == nil {
 			if err = nil; n < len(data) {
 				err = fmt.Errorf("%s: a short read, of %d bytes in %d", recovered, n, len(data))

@@ -105,7 +105,7 @@ func (w *walk) isStump(at string, s *sight, fact string) bool {
 	if fact != "listing" || s.node.Role() != layout.RoleDataset {
 		return false
 	}
-	_, err := w.damaged.Resolve(path.Join(at, "data.npy"))
+	_, err := w.damaged.Resolve(context.Background(), path.Join(at, "data.npy"))
 	return err != nil && !errors.Is(err, layout.ErrNotFound)
 }
 

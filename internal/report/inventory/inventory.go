@@ -126,7 +126,7 @@ func (words Words) areIn(name string) bool {
 // InRun describes the keys that have the words in their own name or their source's. A key that has
 // lost data, or whose entries differ, has no Shape.
 func (words Words) InRun(ctx context.Context, v view.View) (found []Item, unlisted []error, err error) {
-	r := v.Run.Run
+	r := v.Run.Whole
 	matching := func(k Key) ([]Item, error) {
 		if !words.areIn(k.Source.Name + "/" + k.Name) {
 			return nil, nil

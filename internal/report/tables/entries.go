@@ -19,7 +19,7 @@ import (
 // if one table has all keys, as of a species, where each key has an index of its own.
 func EntryGroups(source view.View) ([]string, error) {
 	groups, err := source.Source.Groups()
-	if err != nil || len(groups) < 2 || source.Run.Run.Format.HasUnitSI {
+	if err != nil || len(groups) < 2 || source.Run.Whole.Format.HasUnitSI {
 		return nil, err
 	}
 	return groups, nil

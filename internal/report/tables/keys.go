@@ -20,7 +20,7 @@ import (
 // Keys is keys.csv. A damaged key keeps its line, without what cannot be read of it.
 func Keys(ctx context.Context, v view.View) (format.Content, error) {
 	header := []any{"source", "key", "dtype", "entry_shape", "units", "path"}
-	return byKey(ctx, v, "keys.csv", v.Run.Run.Sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
+	return byKey(ctx, v, "keys.csv", v.Run.Whole.Sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
 		form := key.Form(ctx, v)
 		if form.Err != nil && !h5.IsMalformed(form.Err) && !errors.Is(form.Err, fault.ErrUnreadable) {
 			return nil, form.Err
@@ -31,10 +31,10 @@ func Keys(ctx context.Context, v view.View) (format.Content, error) {
 
 // Changed is changed.csv: the control keys of real scalars that have more than one value in view.
 func Changed(ctx context.Context, v view.View) (format.Content, error) {
-	if err := v.Run.Incomplete(lostSources(v.Run.Run)); err != nil {
+	if err := v.Run.Incomplete(lostSources(v.Run.Whole)); err != nil {
 		return nil, err
 	}
-	sources := maps.Clone(v.Run.Run.Sources)
+	sources := maps.Clone(v.Run.Whole.Sources)
 	maps.DeleteFunc(sources, func(_ string, source *run.Source) bool { return source.Section != run.ControlSection })
 	header := []any{"source", "key", "min", "max", "units"}
 	return byKey(ctx, v, "changed.csv", sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
@@ -81,7 +81,7 @@ func byKey(ctx context.Context, v view.View, name string, sources map[string]*ru
 	rest func(context.Context, inventory.Key) ([]any, error),
 ) (format.Content, error) {
 	return format.Measure(ctx, v.ID.With(name), name, func(ctx context.Context) (format.Content, error) {
-		lines, unlisted, err := inventory.Collect(ctx, v.Run.Run, "sources", sources, func(key inventory.Key) ([]byte, error) {
+		lines, unlisted, err := inventory.Collect(ctx, v.Run.Whole, "sources", sources, func(key inventory.Key) ([]byte, error) {
 			cells, err := rest(ctx, key)
 			if err != nil {
 				return nil, fmt.Errorf("%s %s: %w", key.Source.Name, key.Name, err)

@@ -43,7 +43,7 @@ func Runs(ctx context.Context, each EachRun, refs []string) (format.Content, err
 		line := make([]any, len(header))
 		problem := cmp.Or(r.Err, lostAll(r))
 		if line[0] = r.Name; problem == nil {
-			problem = describeRun(r.View.Run.Run, line[1:])
+			problem = describeRun(r.View.Run.Whole, line[1:])
 			for i, ref := range refs {
 				cells, err := cellsOf(ctx, r.View, ref)
 				if view.Lacks(err) {
@@ -73,8 +73,8 @@ func Runs(ctx context.Context, each EachRun, refs []string) (format.Content, err
 }
 
 func lostAll(r Run) error {
-	if r.Err == nil && len(r.View.Run.Run.Files) == 0 && len(r.View.Run.Run.Losses) > 0 {
-		return r.View.Run.Run.Losses[0].Cause
+	if r.Err == nil && len(r.View.Run.Whole.Files) == 0 && len(r.View.Run.Whole.Losses) > 0 {
+		return r.View.Run.Whole.Losses[0].Cause
 	}
 	return nil
 }

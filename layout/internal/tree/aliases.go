@@ -14,10 +14,10 @@ import (
 
 // aliasTarget is "" for an alias of something that this run lacks, which is normal.
 func (f runFolder) aliasTarget(alias aliases.Alias) (string, error) {
-	if f.Run.Run.Sources[alias.Source] == nil {
+	if f.Run.Whole.Sources[alias.Source] == nil {
 		return "", nil
 	}
-	source, err := f.Run.Run.FindSource(alias.Source)
+	source, err := f.Run.Whole.FindSource(alias.Source)
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +70,7 @@ func (f runFolder) alias(ctx context.Context, name string) (*Node, error) {
 	target, err := f.aliasTarget(alias)
 	if err == nil && target == "" {
 		err = fault.New(fault.ErrNotFound, "the alias %s is for %q, which this run does not have%s",
-			name, strings.TrimSpace(alias.Source+" "+alias.Key), f.Run.Run.LossHint())
+			name, strings.TrimSpace(alias.Source+" "+alias.Key), f.Run.Whole.LossHint())
 	}
 	return linkUp(1, target), err
 }

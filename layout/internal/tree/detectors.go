@@ -18,7 +18,7 @@ import (
 func detectorsFolder(v view.View) *Node {
 	return &Node{
 		List: func(context.Context) (names.Listing, error) {
-			all, err := detector.All(v.Run.Run)
+			all, err := detector.All(v.Run.Whole)
 			entries := names.Entries{}
 			for _, d := range all {
 				entries = append(entries, names.Entry{Name: names.Encode(d.Source().Name), Kind: names.Folder})
@@ -26,7 +26,7 @@ func detectorsFolder(v view.View) *Node {
 			return entries, err
 		},
 		Lookup: func(_ context.Context, name string) (*Node, error) {
-			all, err := detector.All(v.Run.Run)
+			all, err := detector.All(v.Run.Whole)
 			if err != nil {
 				return nil, err
 			}
@@ -113,7 +113,7 @@ func (f valueFolder) preview(ctx context.Context, e labelled.Entries) (format.Co
 // detectorLines is those of info.txt, and the sources that they stand for.
 func (f runFolder) detectorLines(ctx context.Context, describe describer) (lines []string, modules map[string]bool) {
 	// A module that cannot be read then has its own line, which says why.
-	all, _ := detector.All(f.Run.Run)
+	all, _ := detector.All(f.Run.Whole)
 	modules = map[string]bool{}
 	for _, d := range all {
 		for _, source := range d.Modules() {

@@ -46,11 +46,11 @@ func (f runFolder) readme(context.Context) (string, error) {
 // exampleKey prefers a measurement to a setting, and looks at only a few sources.
 func (f runFolder) exampleKey() string {
 	const mostTried = 4
-	all := f.Run.Run.SourceNames()
-	isControl := func(name string) bool { return f.Run.Run.Sources[name].Section == run.ControlSection }
+	all := f.Run.Whole.SourceNames()
+	isControl := func(name string) bool { return f.Run.Whole.Sources[name].Section == run.ControlSection }
 	all = append(slices.DeleteFunc(slices.Clone(all), isControl), all...)
 	for _, name := range all[:min(len(all), mostTried)] {
-		keys, _ := f.Run.Run.Sources[name].Keys()
+		keys, _ := f.Run.Whole.Sources[name].Keys()
 		for _, key := range keys {
 			if !strings.HasSuffix(key, "Id") && !strings.HasSuffix(key, ".timestamp") {
 				return "sources/" + names.EncodePath(name) + "/" + names.Encode(key)

@@ -18,18 +18,18 @@ import (
 // duration is nil for a series, whose iterations are not times.
 func (f runFolder) duration() any {
 	trains := f.Run.Trains
-	if f.Run.Run.Format.TrainsPerSecond == 0 {
+	if f.Run.Whole.Format.TrainsPerSecond == 0 {
 		return nil
 	}
 	if len(trains) == 0 {
 		return 0.0
 	}
-	return (float64(trains[len(trains)-1]-trains[0]) + 1) / f.Run.Run.Format.TrainsPerSecond
+	return (float64(trains[len(trains)-1]-trains[0]) + 1) / f.Run.Whole.Format.TrainsPerSecond
 }
 
 // metadata says what is wrong in place of failing, since the rest of a report is still true.
 func (f runFolder) metadata() (map[string]any, error) {
-	metadata, err := f.Run.Run.Details.Metadata()
+	metadata, err := f.Run.Whole.Details.Metadata()
 	if h5.IsMalformed(err) {
 		return map[string]any{"error": err.Error()}, nil
 	}
@@ -37,7 +37,7 @@ func (f runFolder) metadata() (map[string]any, error) {
 }
 
 func (f runFolder) info(context.Context) (any, error) {
-	r, trains := f.Run.Run, f.Run.Trains
+	r, trains := f.Run.Whole, f.Run.Trains
 	metadata, err := f.metadata()
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (f runFolder) report(ctx context.Context, describe describer) (string, erro
 }
 
 func (f runFolder) overview() []string {
-	r, trains := f.Run.Run, f.Run.Trains
+	r, trains := f.Run.Whole, f.Run.Trains
 	lines := []string{"Format\t" + r.Format.Name, fmt.Sprintf("Trains\t%d", len(trains))}
 	if len(trains) > 0 {
 		lines[1] += fmt.Sprintf(", from %d to %d", trains[0], trains[len(trains)-1])
@@ -132,7 +132,7 @@ var (
 
 // sourceLines has a line for each source, by kind.
 func (f runFolder) sourceLines(ctx context.Context, describe describer) (map[string][]string, error) {
-	r := f.Run.Run
+	r := f.Run.Whole
 	all := r.SourceNames()
 	detectors, isModule := f.detectorLines(ctx, describe)
 	merged := slices.ContainsFunc(all, func(name string) bool { return r.Sources[name].Origin != r.Sources[all[0]].Origin })

@@ -41,7 +41,7 @@ func (f runFolder) ownItems() items {
 	return slices.Concat(
 		items{
 			textItem("README.txt", f.readme), fileItem("info.txt", f.infoText), jsonItem("info.json", f.info),
-			textItem("problems.txt", f.problems).listedIf(!f.Run.Run.IsLarge()),
+			textItem("problems.txt", f.problems).listedIf(!f.Run.Whole.IsLarge()),
 		},
 		vectorItems("train_ids", f.Run.TrainIDs(), nil, 0).refused(f.Run.Incomplete(nil)),
 		vectorItems("timestamps", f.Run.Timestamps(), nil, 0).refused(f.Run.Incomplete(nil)),
@@ -52,12 +52,12 @@ func (f runFolder) ownItems() items {
 			{"aliases", names.Folder, true, f.aliasFolder},
 			subfolder("files", f.files),
 			subfolder("auxiliary", func() *Node { return sourceTree{view: f.View, auxiliary: true, leaf: sourceNode}.folder("") }).
-				listedIf(len(f.Run.Run.Auxiliary) > 0),
+				listedIf(len(f.Run.Whole.Auxiliary) > 0),
 		})
 }
 
 func (f runFolder) problems(ctx context.Context) (string, error) {
-	lines, err := detector.Problems(ctx, f.Run.Run)
+	lines, err := detector.Problems(ctx, f.Run.Whole)
 	if err == nil {
 		lines = append(lines, keypath.Problems(ctx, f.View)...)
 		err = ctx.Err()

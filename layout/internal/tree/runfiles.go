@@ -11,7 +11,7 @@ import (
 
 // files is the HDF5 files of the run's folder, each as a plain file.
 func (f runFolder) files() *Node {
-	r := f.Run.Run
+	r := f.Run.Whole
 	return &Node{
 		List: func(context.Context) (names.Listing, error) {
 			entries := make(names.Entries, 0, len(r.Files)+len(r.Beside))
@@ -49,7 +49,7 @@ func (f runFolder) fileBeside(ctx context.Context, beside run.FileBeside) (node 
 
 // unlessUnopened leaves only problems.txt and files/ of a run of which no file opens, so that it cannot pass for empty.
 func (f runFolder) unlessUnopened(all items) items {
-	cause := f.Run.Run.Unopened()
+	cause := f.Run.Whole.Unopened()
 	for i, it := range all {
 		switch {
 		case cause == nil || it.name == "problems.txt" || it.name == "files":

@@ -27,9 +27,9 @@ type sourceTree struct {
 
 func (t sourceTree) sources() map[string]*run.Source {
 	if t.auxiliary {
-		return t.view.Run.Run.Auxiliary
+		return t.view.Run.Whole.Auxiliary
 	}
-	return t.view.Run.Run.Sources
+	return t.view.Run.Whole.Sources
 }
 
 // under is the sources whose names begin with prefix.
@@ -60,7 +60,7 @@ func (t sourceTree) list(ctx context.Context, prefix string) (names.Entries, err
 			return nil
 		}
 		entries[i].Name = names.Encode(name)
-		if !isDeeper && t.view.Run.Run.Current(sources[i]) != nil {
+		if !isDeeper && t.view.Run.Whole.Current(sources[i]) != nil {
 			entries[i].Kind = names.Symlink
 		}
 		return ctx.Err()
@@ -80,7 +80,7 @@ func (t sourceTree) lookup(prefix, name string) (*Node, error) {
 		}
 		return t.folder(prefix + decoded + "/"), nil
 	}
-	if current := t.view.Run.Run.Current(source); current != nil {
+	if current := t.view.Run.Whole.Current(source); current != nil {
 		return linkUp(strings.Count(prefix, "/"), names.EncodePath(current.Name)), nil
 	}
 	if len(t.under(source.Name+"/")) == 0 {

@@ -44,7 +44,7 @@ func (t train) hasGroup(ctx context.Context, source *run.Source, group string) b
 }
 
 func (t train) hasSource(ctx context.Context, source *run.Source) bool {
-	if current := t.view.Run.Current(source); current != nil {
+	if current := t.view.Whole.Current(source); current != nil {
 		source = current
 	}
 	groups, err := source.Groups()

@@ -184,7 +184,7 @@ func TestHolesStayHoles(t *testing.T) {
 			got, want := make([]byte, 4*18), make([]byte, 4*18)
 			off := 4 * (row<<20 + corner[1] - 1)
 			must(file.ReadAt(got, off))
-			must(must(tree.Resolve("data/data.raw")).ReadAt(want, off))
+			must(must(tree.Resolve(t.Context(), "data/data.raw")).ReadAtContext(t.Context(), want, off))
 			if stored := row >= corner[0] && row < corner[0]+16; !bytes.Equal(got, want) || (got[7] != 0) != stored {
 				t.Errorf("row %d: %x", row, got)
 			}

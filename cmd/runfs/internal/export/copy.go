@@ -58,7 +58,7 @@ func (w *writer) copyStrip(file io.WriterAt, node *layout.Node) error {
 		}
 		pieces.Go(recovering(func() error {
 			defer func() { w.buffers <- buffer }()
-			if n, err := node.ReadAt(buffer, off); n < len(buffer) {
+			if n, err := node.ReadAtContext(ctx, buffer, off); n < len(buffer) {
 				return err
 			}
 			defer w.advance(length)
@@ -81,13 +81,13 @@ func (w *writer) eachPiece(node *layout.Node, sparse bool, visit func(off, lengt
 	for off, size := int64(0), node.Size(); off < size; {
 		start, end := off, size
 		if sparse {
-			if start, err = node.Next(off, false); err != nil {
+			if start, err = node.Next(w.ctx, off, false); err != nil {
 				return err
 			}
 			if w.advance(start - off); start == size {
 				return nil
 			}
-			if end, err = node.Next(start, true); err != nil {
+			if end, err = node.Next(w.ctx, start, true); err != nil {
 				return err
 			}
 			end = start + min(max(end-start, shortestPiece), size-start)

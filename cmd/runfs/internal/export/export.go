@@ -44,8 +44,8 @@ type Export struct {
 }
 
 // Prepare walks what is at a path of the tree, to find its size, and checks the destination.
-func Prepare(tree *layout.Tree, treePath, dest string, opts Options) (*Export, error) {
-	top, err := findTop(tree, treePath, dest, opts.Format)
+func Prepare(ctx context.Context, tree *layout.Tree, treePath, dest string, opts Options) (*Export, error) {
+	top, err := findTop(ctx, tree, treePath, dest, opts.Format)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func Prepare(tree *layout.Tree, treePath, dest string, opts Options) (*Export, e
 			return nil, err
 		}
 	}
-	if err := e.walk(context.Background(), survey{e}, &e.notes); err != nil {
+	if err := e.walk(ctx, survey{e}, &e.notes); err != nil {
 		return nil, err
 	}
 	return e, nil

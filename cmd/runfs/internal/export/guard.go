@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"fmt"
 
 	"runfs/layout"
@@ -15,8 +16,8 @@ type guard struct {
 func newGuard(tree *layout.Tree) *guard { return &guard{tree, map[string]string{}} }
 
 // stampOf is empty for a folder that is in no run or file.
-func stampOf(node *layout.Node) (string, error) {
-	xattrs, err := node.Xattrs()
+func stampOf(ctx context.Context, node *layout.Node) (string, error) {
+	xattrs, err := node.XattrsContext(ctx)
 	if err != nil {
 		return "", at(node.Path(), err)
 	}
@@ -29,8 +30,8 @@ func stampOf(node *layout.Node) (string, error) {
 }
 
 // watch records the folder's version, if it has one, or compares it with the recorded one.
-func (g *guard) watch(node *layout.Node) (watched bool, err error) {
-	stamp, err := stampOf(node)
+func (g *guard) watch(ctx context.Context, node *layout.Node) (watched bool, err error) {
+	stamp, err := stampOf(ctx, node)
 	if err != nil {
 		return false, err
 	}
@@ -43,18 +44,18 @@ func (g *guard) watch(node *layout.Node) (watched bool, err error) {
 	return stamp != "", nil
 }
 
-func (g *guard) check(path string) error {
-	node, err := g.tree.Resolve(path)
+func (g *guard) check(ctx context.Context, path string) error {
+	node, err := g.tree.Resolve(ctx, path)
 	if err != nil {
 		return at(path, err)
 	}
-	_, err = g.watch(node)
+	_, err = g.watch(ctx, node)
 	return err
 }
 
-func (g *guard) checkAll() error {
+func (g *guard) checkAll(ctx context.Context) error {
 	for path := range g.stamps {
-		if err := g.check(path); err != nil {
+		if err := g.check(ctx, path); err != nil {
 			return err
 		}
 	}

@@ -50,7 +50,7 @@ func try(t *testing.T, tree *layout.Tree, path, dest string, opts Options) (warn
 	if top, err := tree.Follow(path); err == nil && top.Kind() == layout.Folder && opts.Format != nil {
 		path += "/@format=" + opts.Format.Name
 	}
-	plan, err := Prepare(tree, path, dest, opts)
+	plan, err := Prepare(t.Context(), tree, path, dest, opts)
 	if err != nil {
 		return "", err
 	}
@@ -115,7 +115,7 @@ func wantSameAsTree(t *testing.T, tree *layout.Tree, path, dest string) {
 		files++
 		node := must(tree.Follow(path + strings.TrimPrefix(name, dest)))
 		want := make([]byte, node.Size())
-		if n, err := node.ReadAt(want, 0); n < len(want) {
+		if n, err := node.ReadAtContext(t.Context(), want, 0); n < len(want) {
 			return err
 		}
 		if contentOf(name) != string(want) {

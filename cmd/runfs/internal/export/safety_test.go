@@ -39,7 +39,7 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 		{motor, "data.npy"},
 		{motor, "."},
 	} {
-		if _, err := Prepare(tree, c[0], folder+"/"+c[1], Options{}); !errors.Is(err, fs.ErrExist) {
+		if _, err := Prepare(t.Context(), tree, c[0], folder+"/"+c[1], Options{}); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("%s to %s: %v", c[0], c[1], err)
 		}
 	}
@@ -81,7 +81,7 @@ func TestDestinationsThatAreNotFiles(t *testing.T) {
 	tree := open(t, demoRun)
 	for dest, cause := range map[string]string{"-": "runfs cat", "/dev/stdin": "runfs cat", "s3://bucket/out": "not a URL"} {
 		// Prepare writes nothing.
-		_, err := Prepare(tree, "info.txt", dest, Options{})
+		_, err := Prepare(t.Context(), tree, "info.txt", dest, Options{})
 		wantError(t, err, cause)
 	}
 }
@@ -133,7 +133,7 @@ func TestInterruptedExportLeavesNothing(t *testing.T) {
 			cancel()
 		})
 		opts.Force = true
-		_, err := must(Prepare(open(t, testdata+"export/large.h5"), path, folder+"/out", opts)).Run(ctx)
+		_, err := must(Prepare(t.Context(), open(t, testdata+"export/large.h5"), path, folder+"/out", opts)).Run(ctx)
 		wantError(t, err, "interrupted")
 		wantNames(t, folder, "out")
 		if contentOf(folder+"/out") != "older" {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,8 +13,8 @@ import (
 )
 
 // findTop is what to copy for a path: that, or the one file that DEST's ending asks for.
-func findTop(tree *layout.Tree, treePath, dest string, given *format.Format) (*layout.Node, error) {
-	top, err := tree.Follow(treePath)
+func findTop(ctx context.Context, tree *layout.Tree, treePath, dest string, given *format.Format) (*layout.Node, error) {
+	top, err := tree.FollowContext(ctx, treePath)
 	switch {
 	case err != nil:
 		return nil, err
@@ -27,7 +28,7 @@ func findTop(tree *layout.Tree, treePath, dest string, given *format.Format) (*l
 	if info, err := os.Stat(dest); err == nil && info.IsDir() {
 		return top, nil
 	}
-	file, err := tree.Resolve(path.Join(top.Path(), f.Entry))
+	file, err := tree.Resolve(ctx, path.Join(top.Path(), f.Entry))
 	if errors.Is(err, layout.ErrNotFound) {
 		err = fmt.Errorf("a %s file cannot hold these values; info.json has the formats that can, and with --format DEST becomes a folder", f.Ending())
 	}

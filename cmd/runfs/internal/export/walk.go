@@ -77,7 +77,7 @@ func (w *walker) folder(p place) error {
 	}
 	w.placed[p.Identity()] = p.to
 	if p.watched == nil {
-		if watched, err := w.guard.watch(p.Node); err != nil {
+		if watched, err := w.guard.watch(w.ctx, p.Node); err != nil {
 			return err
 		} else if watched {
 			p.watched = p.Node
@@ -89,11 +89,11 @@ func (w *walker) folder(p place) error {
 	if err := w.contents(p); err != nil || p.watched == nil {
 		return err
 	}
-	return w.guard.check(p.watched.Path())
+	return w.guard.check(w.ctx, p.watched.Path())
 }
 
 func (w *walker) contents(p place) error {
-	listing, err := p.List()
+	listing, err := p.List(w.ctx)
 	if err != nil {
 		return at(p.Path(), err)
 	}
@@ -133,7 +133,7 @@ func examplesFor(p place, chosen names.Chosen) int {
 
 // link never copies a symlink's text, which comes from a file and may lead anywhere.
 func (w *walker) link(p place) error {
-	target, err := w.tree.Follow(p.Path())
+	target, err := w.tree.FollowContext(w.ctx, p.Path())
 	switch {
 	case leadsNowhere(err):
 		w.notes.add("left out, as links that lead nowhere", p.Path(), allExamples)
@@ -156,7 +156,7 @@ func leadsNowhere(err error) bool {
 func (w *walker) isAroundTop(folder *layout.Node) bool {
 	for above := w.top.Path(); above != ""; {
 		above = above[:max(strings.LastIndex(above, "/"), 0)]
-		if node, err := w.tree.Resolve(above); err == nil && node.Identity() == folder.Identity() {
+		if node, err := w.tree.Resolve(w.ctx, above); err == nil && node.Identity() == folder.Identity() {
 			return true
 		}
 	}
@@ -168,7 +168,7 @@ func (w *walker) child(p place, name string) (place, error) {
 		return p, at(p.Path(), fmt.Errorf("%q is not a file name", name))
 	}
 	from := path.Join(p.Path(), name)
-	node, err := w.tree.Resolve(from)
+	node, err := w.tree.Resolve(w.ctx, from)
 	if err != nil {
 		return p, at(from, err)
 	}

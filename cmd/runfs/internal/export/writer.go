@@ -46,7 +46,7 @@ func (w *writer) writeAll() error {
 	// The first walk has made the same notes.
 	err := w.wait(w.walk(w.ctx, w, &notes{}))
 	// A change is the cause of whatever else went wrong.
-	if changed := w.guard.checkAll(); changed != nil {
+	if changed := w.guard.checkAll(w.ctx); changed != nil {
 		return changed
 	}
 	if err != nil {

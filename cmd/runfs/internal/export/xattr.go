@@ -17,7 +17,7 @@ var setXattr = unix.Fsetxattr
 // label gives a file or a folder the node's xattrs. One that DEST refuses
 // costs a warning, not the export: info.json has the same facts.
 func (w *writer) label(file *os.File, node *layout.Node, flags int) error {
-	xattrs, err := node.Xattrs()
+	xattrs, err := node.XattrsContext(w.ctx)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package listing
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"path"
@@ -17,7 +18,7 @@ var kindLetters = map[layout.Kind]string{layout.Folder: "d", layout.File: "-", l
 
 // Write lists a folder, or names a file, one to a line. Only a long listing resolves
 // the children; it goes on past those that fail, and returns the first error.
-func Write(w io.Writer, tree *layout.Tree, node *layout.Node, long bool) error {
+func Write(ctx context.Context, w io.Writer, tree *layout.Tree, node *layout.Node, long bool) error {
 	out := printer{bufio.NewWriter(w), terminal.Is(w)}
 	if node.Kind() != layout.Folder {
 		line := path.Base(node.Path())
@@ -26,7 +27,7 @@ func Write(w io.Writer, tree *layout.Tree, node *layout.Node, long bool) error {
 		}
 		return cmp.Or(out.println(line), out.Flush())
 	}
-	entries, err := node.List()
+	entries, err := node.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func Write(w io.Writer, tree *layout.Tree, node *layout.Node, long bool) error {
 		entry := entries.At(i)
 		line := entry.Name
 		if long {
-			line, err = resolveLine(tree, node, entry)
+			line, err = resolveLine(ctx, tree, node, entry)
 			firstErr = cmp.Or(firstErr, err)
 		}
 		if err := out.println(line); err != nil {
@@ -45,8 +46,8 @@ func Write(w io.Writer, tree *layout.Tree, node *layout.Node, long bool) error {
 	return cmp.Or(out.Flush(), firstErr)
 }
 
-func resolveLine(tree *layout.Tree, folder *layout.Node, entry layout.Entry) (string, error) {
-	child, err := tree.Resolve(path.Join(folder.Path(), entry.Name))
+func resolveLine(ctx context.Context, tree *layout.Tree, folder *layout.Node, entry layout.Entry) (string, error) {
+	child, err := tree.Resolve(ctx, path.Join(folder.Path(), entry.Name))
 	if err != nil {
 		return fmt.Sprintf("%s %14s %-16s %s", kindLetters[entry.Kind], "?", "?", entry.Name), fmt.Errorf("%s: %w", entry.Name, err)
 	}
@@ -84,16 +85,16 @@ func (p printer) println(line string) error {
 const outlineWidth = 4
 
 // Outline draws the tree, with the folders on the way to one path unfolded.
-func Outline(w io.Writer, tree *layout.Tree, unfold string) error {
-	return outline(w, tree, "", unfold, "  ")
+func Outline(ctx context.Context, w io.Writer, tree *layout.Tree, unfold string) error {
+	return outline(ctx, w, tree, "", unfold, "  ")
 }
 
-func outline(w io.Writer, tree *layout.Tree, folder, unfold, indent string) error {
-	node, err := tree.Resolve(folder)
+func outline(ctx context.Context, w io.Writer, tree *layout.Tree, folder, unfold, indent string) error {
+	node, err := tree.Resolve(ctx, folder)
 	if err != nil {
 		return err
 	}
-	entries, err := node.List()
+	entries, err := node.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func outline(w io.Writer, tree *layout.Tree, folder, unfold, indent string) erro
 			name += "/"
 		}
 		if _, err = fmt.Fprintln(w, indent+name); err == nil && strings.HasPrefix(unfold+"/", child+"/") {
-			err = outline(w, tree, child, unfold, indent+"  ")
+			err = outline(ctx, w, tree, child, unfold, indent+"  ")
 		}
 		if err != nil {
 			return err
