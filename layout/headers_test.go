@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"runfs/hdf"
 	"runfs/layout"
 )
@@ -43,7 +45,10 @@ func (s *scene) wantTexts(cases map[string][]string) {
 
 // The numbers are those that scripts/fixtures/eiger.py writes, in other units.
 func TestCBFHeadersFromNeXus(t *testing.T) {
-	s := onTestdata(t, map[string]string{"own.yml": "Wavelength: 1.5", "far.yml": "Detector_distance: 2", "bad.yml": "Wavelength: red"})
+	s := onTestdata(t, map[string]string{
+		"own.yml": "Wavelength: 1.5", "far.yml": "Detector_distance: 2", "bad.yml": "Wavelength: red",
+		"turn.yml": "Start_angle: 5\nAngle_increment: 2",
+	})
 	const first, second, data = "/cbf/frame_000001.cbf", "/cbf/frame_000002.cbf", ".h5/entry/data/data"
 	const none = "!header_convention"
 	s.wantTexts(map[string][]string{
@@ -60,11 +65,15 @@ func TestCBFHeadersFromNeXus(t *testing.T) {
 # Start_angle 31 deg.
 # Angle_increment 0.25 deg.
 ;`, "\n", "\r\n")},
-		"eiger/reversed" + data + "/@roi=1:/@roi=::2,1:,1::2" + second: {"Start_angle 30.75 ", "Beam_xy (1.5, 1.25)", "150e-6 m x 75e-6 m"},
+		"eiger/reversed" + data + "/@roi=1:/@roi=::2,1:,1::2" + second: {"Start_angle -30.75 ", "Angle_increment -0.25 ", "Beam_xy (1.5, 1.25)", "150e-6 m x 75e-6 m"},
 		"eiger/scan_master.h5/entry/data/@stack/cbf/frame_000005.cbf":  {"Start_angle 31 "},
-		"eiger/reversed" + data + "/@roi=3,:3/@dtype=f8" + first:       {"Start_angle 30.75 "},
+		"eiger/reversed" + data + "/@roi=3,:3/@dtype=f8" + first:       {"Start_angle -30.75 "},
 		"eiger/reversed" + data + "/@roi=:,2" + first:                  {none},
-		"eiger/reversed" + data + "/info.json":                         {"it is about (-1, 0, 0)"},
+		"eiger/reversed" + data + "/info.json":                         {"the angles are negated"},
+		"eiger/upright" + data + first:                                 {none},
+		"eiger/upright" + data + "/info.json":                          {"turns about (0, 1, 0)", `"Angle_increment"`},
+		"eiger/upright" + data + "/@header=turn" + second:              {"Start_angle 7 ", "Wavelength 0.98 "},
+		"eiger/holed_master" + data + "_000003" + first:                {none},
 		"eiger/older" + data + second:                                  {"Beam_xy (4, 2.25)", "distance 0.12 m", "Start_angle 10.5 ", "increment 0.5 "},
 		"eiger/stills" + data + second:                                 {"Start_angle 0 ", "Angle_increment 0 "},
 		"eiger/stills" + data + "/info.json":                           {`"assumed"`, `"Start_angle"`},
@@ -137,6 +146,7 @@ b/coffset = 0.002
 		"units.geom":   panels + "clen = 100 mm\nwavelength = 1 A\n",
 		"dataset.geom": "clen = /entry/z\nphoton_energy = 9.3 keV\n" + panels,
 		"shifted.geom": "clen = 0.1\nwavelength = 1e-10\ndetector_shift_x = /entry/x mm\n" + panels,
+		"moved.geom":   "clen = 0.1\nwavelength = 1e-10\ndetector_shift_x = 0.45 mm\n" + panels + "detector_shift_y = -2e-4\n",
 		"z.yml":        "Detector_distance: 0.3",
 	})
 	const key, first = "detectors/proc/detectors/HED_DET_AGIPD500K2G-corr/image.data/@assembled=", "/cbf/frame_000001.cbf"
@@ -151,8 +161,31 @@ b/coffset = 0.002
 		key + "dataset/info.json":                {"line 1", "gives no Detector_distance"},
 		key + "dataset/@header=z" + first:        {"Wavelength 1.333163", "Detector_distance 0.3 m"},
 		key + "shifted/info.json":                {`"Beam_xy"`, `!"Wavelength"`},
+		key + "moved" + first:                    {"Beam_xy (0.75, 8)"},
 		key + "nominal/info.json":                {`"Beam_xy"`, `!"Pixel_size"`},
 	})
+	s.want(key+"moved/data.raw", s.read(key+"energy/data.raw"))
+	s.wantMentions(key+"moved/info.json", `"centre": [ 8, 1 ]`)
+
+	const geometries = "detectors/proc/detectors/HED_DET_AGIPD500K2G-corr/@geometry/"
+	s.wantError(geometries+"shifted/positions.npy", "EINVAL")
+	var position [3]float64
+	_, err := binary.Decode(s.read(geometries+"moved/positions.raw"), binary.LittleEndian, &position)
+	if want := []float64{-2.5*2e-4 + 0.45e-3, -6.5*2e-4 - 2e-4, 0}; err != nil || !floats.EqualApprox(position[:], want, 1e-15) {
+		t.Errorf("the first pixel is at %v, want %v: %v", position, want, err)
+	}
+}
+
+func TestCXIKeepsARawModulesAxis(t *testing.T) {
+	s := onTestdata(t, nil)
+	const lpd = "detectors/few/detectors/FXE_DET_LPD_SOLO-1/"
+	content, frames := s.read(lpd+"@data.cxi"), s.read(lpd+"image.data/data.raw")
+	s.write("lpd.h5", content)
+	s.open(layout.Options{}, "lpd.h5")
+	s.wantMentions("entry_1/data_1/data/info.json", `"shape": [ 4, 1, 1, 6, 4 ]`)
+	s.wantMentions("entry_1/cellId/info.json", `"shape": [ 4, 1 ]`)
+	s.want("entry_1/data_1/data/data.raw", frames)
+	s.want("entry_1/data_gain/data.raw", []byte("data"))
 }
 
 // The keys' own files are checked against EXtra-data.

@@ -35,8 +35,8 @@ func CXI(name string, keys CXIKeys, byCell bool) (Content, error) {
 		entry = append(entry, vectorMember(idName, ids))
 		shared("experiment_identifier", experimentIdentifiers(data, ids))
 	}
-	if shape := data.EntryShape(); len(shape) == 4 && shape[1] == 2 {
-		shared("data_gain", array.FromBytes(array.DType{Kind: array.Bytes, Size: 4}, []int64{2}, []byte("datagain")))
+	if shape := data.EntryShape(); len(shape) == 4 && shape[1] <= 2 {
+		shared("data_gain", array.FromBytes(array.DType{Kind: array.Bytes, Size: 4}, shape[1:2], []byte("datagain")))
 	}
 	for _, key := range []struct {
 		group *[]hdf5.Member

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,11 +15,10 @@ import (
 	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/labelled"
+	"runfs/internal/names"
 	"runfs/internal/parallel"
 	"runfs/internal/work"
 )
-
-var eigerMember = regexp.MustCompile(`^data_[0-9]{6}$`)
 
 // meaningOfValues is the attributes on which datasets must agree, to be read as one.
 var meaningOfValues = append([]string{"units"}, packingNames...)
@@ -38,6 +36,7 @@ type member struct {
 	dataset    *Dataset
 	attributes Attributes
 	lost       error
+	holeBefore error
 }
 
 // Stack joins the members whose names start with prefix or, if that is empty, an Eiger's data files.
@@ -46,25 +45,33 @@ func (f *File) Stack(ctx context.Context, group *hdf.Object, prefix string) (Sta
 	if err != nil {
 		return Stack{}, err
 	}
+	markHoles(members, prefix)
 	found := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.lost != nil })
 	if len(found) == 0 {
 		return Stack{}, fault.Unreadable(members[0].lost)
 	}
-	if err := checkAlike(found); err != nil {
+	if err := checkAlike(found, prefix); err != nil {
 		return Stack{}, err
 	}
-	first, taken := found[0].dataset, []string{}
+	first, taken, singles := found[0].dataset, []string{}, found[0].isSingleImage(prefix)
+	asRows := func(a array.Array) array.Array {
+		if singles {
+			return array.Reshape(a, slices.Concat([]int64{1}, a.Shape()))
+		}
+		return a
+	}
 	s := Stack{Stored: Stored{Rank: len(first.HDF.Shape())}, First: members[0].name}
-	none := array.Whole(first.Shape)
+	example := asRows(first.Select(array.Whole(first.Shape)))
+	none := array.Whole(example.Shape())
 	none[0].Count = 0
-	id, arrays := work.ID{}.With("stack", group.Path(), prefix).And(f.ID()), []array.Array{first.Select(none)}
+	id, arrays := work.ID{}.With("stack", group.Path(), prefix).And(f.ID()), []array.Array{array.Slice(example, none)}
 	var lost error
 	for _, m := range members {
-		if lost = m.lost; lost != nil {
+		if lost = cmp.Or(m.holeBefore, m.lost); lost != nil {
 			break
 		}
 		e := m.dataset.Entries()
-		id, arrays, taken = id.And(e.ID), append(arrays, e.Values), append(taken, m.name)
+		id, arrays, taken = id.And(e.ID), append(arrays, asRows(e.Values)), append(taken, m.name)
 		s.Stored.Datasets = append(s.Stored.Datasets, m.dataset)
 	}
 	label, err := LabelOf(first.HDF.Object())
@@ -81,7 +88,7 @@ func (f *File) Stack(ctx context.Context, group *hdf.Object, prefix string) (Sta
 	return s, err
 }
 
-// members is sorted by name, and not empty.
+// members is sorted by name, with numbers in their order, and not empty.
 func (f *File) members(ctx context.Context, group *hdf.Object, prefix string) ([]member, error) {
 	links, err := group.Links()
 	if err != nil {
@@ -93,7 +100,7 @@ func (f *File) members(ctx context.Context, group *hdf.Object, prefix string) ([
 	if len(links) == 0 {
 		return nil, fault.New(fault.ErrInvalid, "%s has no member named like %q", group.Path(), cmp.Or(prefix, "data_000001"))
 	}
-	slices.SortFunc(links, func(a, b hdf.Link) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(links, func(a, b hdf.Link) int { return names.CompareNumbered(a.Name, b.Name) })
 	members := make([]member, len(links))
 	return members, parallel.Each(len(links), func(i int) error {
 		m, err := f.member(group, links[i])
@@ -120,14 +127,15 @@ func (f *File) member(group *hdf.Object, link hdf.Link) (member, error) {
 	return m, err
 }
 
-func checkAlike(members []member) error {
+func checkAlike(members []member, prefix string) error {
 	first, rows := members[0], int64(0)
 	for _, m := range members {
 		d := m.dataset
 		switch {
 		case d.HDF.Null() || len(d.HDF.Shape()) == 0:
 			return fault.New(fault.ErrInvalid, "%q has no axis", m.name)
-		case !d.Element.Equal(first.dataset.Element) || !slices.Equal(d.Shape[1:], first.dataset.Shape[1:]):
+		case !d.Element.Equal(first.dataset.Element) || !slices.Equal(d.Shape[1:], first.dataset.Shape[1:]),
+			first.isSingleImage(prefix) && d.Shape[0] != first.dataset.Shape[0]:
 			return fault.New(fault.ErrInvalid, "%q is %s of shape %v, but %q is %s of shape %v",
 				first.name, first.dataset.Element.DType.Name(), first.dataset.Shape, m.name, d.Element.DType.Name(), d.Shape)
 		}

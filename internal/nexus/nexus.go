@@ -4,6 +4,8 @@ import (
 	"context"
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"runfs/internal/format/cbf"
@@ -109,17 +111,24 @@ func (r *reader) shape(at string) []int64 {
 
 // imagesBefore counts the images in the parts before this one.
 func (r *reader) imagesBefore(at string) (int64, bool) {
-	var count int64
 	group, name := path.Split(at)
-	for _, earlier := range r.names(group) {
-		if !part.MatchString(name) || !part.MatchString(earlier) || earlier >= name {
-			continue
-		}
-		shape := r.shape(group + earlier)
-		if len(shape) == 0 {
+	if !part.MatchString(name) {
+		return 0, true
+	}
+	earlier := slices.DeleteFunc(r.names(group), func(other string) bool { return !part.MatchString(other) || other >= name })
+	if number, _ := strconv.Atoi(strings.TrimPrefix(name, "data_")); len(earlier) < number-1 {
+		return 0, false
+	}
+	var count int64
+	for _, other := range earlier {
+		switch shape := r.shape(group + other); len(shape) {
+		case 0:
 			return 0, false
+		case 2: // a single image
+			count++
+		default:
+			count += min(shape[0], maxValues)
 		}
-		count += min(shape[0], maxValues)
 	}
 	return count, true
 }

@@ -1,7 +1,11 @@
 package nexus
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"runfs/internal/format/cbf"
 	"runfs/internal/quantity"
@@ -10,10 +14,11 @@ import (
 // scan reads the sample's rotation. Without one, the images are stills.
 func (r *reader) scan(e *cbf.Experiment, sample string) {
 	noted := r.noted
-	at, angles := r.scanAxis(sample)
+	at, angles, about := r.scanAxis(sample)
 	var increment []float64
 	if angles != nil {
 		increment = r.increment(at, angles)
+		angles, increment = r.aboutMiniAxis(at, about, angles, increment)
 	}
 	switch {
 	case angles == nil && r.noted > noted:
@@ -29,16 +34,36 @@ func (r *reader) scan(e *cbf.Experiment, sample string) {
 	}
 }
 
+// maxAskewDegrees allows for a calibrated axis. A reader's refinement makes up for so little.
+const maxAskewDegrees = 1
+
+// aboutMiniAxis restates a rotation as one about the axis that readers of a miniCBF assume, if it is one.
+func (r *reader) aboutMiniAxis(at string, about r3.Vec, angles, increment []float64) (_, _ []float64) {
+	cosine := r3.Cos(about, miniRotation)
+	if askew := math.Acos(min(math.Abs(cosine), 1)) * 180 / math.Pi; !(askew <= maxAskewDegrees) {
+		r.note("%s turns about (%.6g, %.6g, %.6g) in imgCIF's coordinates, and a miniCBF only about (1, 0, 0): "+
+			"give the angles with @header, and the axis to the reader", at, 0-about.X, about.Y, 0-about.Z)
+		return nil, nil
+	}
+	if cosine < 0 {
+		r.note("the angles are negated, since %s turns the other way than readers of a miniCBF assume", at)
+		angles, increment = slices.Clone(angles), slices.Clone(increment)
+		floats.Scale(-1, angles)
+		floats.Scale(-1, increment)
+	}
+	return angles, increment
+}
+
 // scanAxis finds the rotation that moves or, if none does, that which is said to.
-func (r *reader) scanAxis(sample string) (at string, angles []float64) {
+func (r *reader) scanAxis(sample string) (at string, angles []float64, about r3.Vec) {
 	axes, ok := r.chain(sample, r.text(sample+"/depends_on"))
 	if !ok {
-		return "", nil
+		return "", nil, about
 	}
 	moving := slices.DeleteFunc(slices.Clone(axes), func(a axis) bool { return !a.rotation || !varies(a.values) })
 	if len(moving) > 1 {
 		r.note("%s and %s both turn, which a miniCBF cannot say", moving[0].path, moving[1].path)
-		return "", nil
+		return "", nil, about
 	}
 	i := slices.IndexFunc(axes, func(a axis) bool { return a.rotation && varies(a.values) })
 	if i < 0 {
@@ -48,15 +73,15 @@ func (r *reader) scanAxis(sample string) (at string, angles []float64) {
 		})
 	}
 	if i >= 0 {
-		if v := axes[i+1:].turn(axes[i].vector); !isAlong(v, miniRotation) {
-			r.note("readers of a miniCBF assume a rotation about (1, 0, 0) in imgCIF's coordinates, "+
-				"but it is about (%.6g, %.6g, %.6g): tell them so", 0-v.X, v.Y, 0-v.Z)
-		}
-		return axes[i].path, axes[i].values
+		return axes[i].path, axes[i].values, axes[i+1:].turn(axes[i].vector)
 	}
 	// An Eiger's older masters have the angles outside any chain.
 	at = r.first(sample+"/goniometer/omega", sample+"/transformations/omega", sample+"/rotation_angle")
-	return at, r.measured(at, quantity.Degree, "")
+	angles, about = r.measured(at, quantity.Degree, ""), miniRotation
+	if v, _ := r.attributes(at).Numbers("vector"); len(v) == 3 && varies(angles) {
+		about = r3.Vec{X: v[0], Y: v[1], Z: v[2]}
+	}
+	return at, angles, about
 }
 
 // increment is the median of how far the sample turns during an image.

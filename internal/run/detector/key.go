@@ -74,6 +74,16 @@ func (k *key) frameShape() []int64 {
 	return shape
 }
 
+// WithRawAxis gives a key's images back the axis of length 1 that raw modules store them with.
+func (d *Detector) WithRawAxis(e labelled.Entries) (labelled.Entries, error) {
+	k, err := d.key(e.Key)
+	if err != nil || d.Corrected || d.Kind.cellAxis || len(k.frameShape()) < 2 {
+		return e, err
+	}
+	shape := slices.Concat(e.Values.Shape()[:2], k.example.EntryShape())
+	return e.Rearrange(func(a array.Array) array.Array { return array.Reshape(a, shape) }), nil
+}
+
 // Entries is run.Key.Entries.
 func (k *key) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 	d := k.detector

@@ -20,6 +20,8 @@ type Kind struct {
 	marks   []string       // one of which is in a detector's name
 	module  *regexp.Regexp // finds the number in a module's name
 	modules int            // 0 where the names tell
+	// solo says that a detector is one module, which may have any number.
+	solo bool
 	// cellAxis says that an entry is a train, whose first axis is the frames.
 	cellAxis bool
 	// gainPlane says that a raw frame has a second plane, which a corrected one has not.
@@ -38,6 +40,8 @@ var kinds = []Kind{
 	xtdf(Kind{Name: "AGIPD500K", marks: []string{"AGIPD500K"}, modules: 8, gainPlane: true, pixel: square(200e-6), arrangement: geometry.AGIPD500K}),
 	xtdf(Kind{Name: "DSSC1M", marks: []string{"_DSSC1M"}, modules: 16, pixel: hexagonal(236e-6), arrangement: geometry.DSSC1M}),
 	xtdf(Kind{Name: "LPD1M", marks: []string{"_LPD1M"}, modules: 16, pixel: square(500e-6), arrangement: geometry.LPD1M}),
+	xtdf(Kind{Name: "AGIPD65K", marks: []string{"_AGIPD65K"}, solo: true, gainPlane: true, pixel: square(200e-6), arrangement: geometry.AGIPD65K}),
+	xtdf(Kind{Name: "LPDSolo", marks: []string{"_LPD_SOLO"}, solo: true, pixel: square(500e-6), arrangement: geometry.LPDSolo}),
 	{
 		Name: "JUNGFRAU", marks: []string{"_JF", "_JNGFR", "_JUNGF"}, module: jungfrauModule, cellAxis: true,
 		Group: "data", MainKey: "data.adc", MaskKey: "data.mask", CellKey: "data.memoryCell",
@@ -92,7 +96,7 @@ func parseModuleName(source string) (moduleName, bool) {
 		}
 		if match := kind.module.FindStringSubmatch(module); match != nil {
 			number, _ := strconv.Atoi(match[1])
-			fits := number < kind.modules || kind.modules == 0 && number > 0
+			fits := kind.solo || number < kind.modules || kind.modules == 0 && number > 0
 			return moduleName{kind, name, number, stage == "CORR"}, fits
 		}
 	}
@@ -102,15 +106,21 @@ func parseModuleName(source string) (moduleName, bool) {
 // mayLengthen reports whether what an aggregator recorded could make a detector's module axis longer.
 func (k *Kind) mayLengthen(detector, aggregator string) bool {
 	saysSize := func(size string) bool { return strings.Contains(detector, size) }
-	return k.modules == 0 && strings.HasPrefix(aggregator, "JNGFR") && !slices.ContainsFunc([]string{"JF500K", "JF1M", "JF4M"}, saysSize)
+	return k.modules == 0 && !k.solo && strings.HasPrefix(aggregator, "JNGFR") && !slices.ContainsFunc([]string{"JF500K", "JF1M", "JF4M"}, saysSize)
 }
 
 // moduleAxis gives the number of the axis's first module, and its length.
 func (k *Kind) moduleAxis(detector string, lowest, highest int) (first, length int) {
-	if k.modules > 0 {
+	switch {
+	case k.modules > 0:
 		return 0, k.modules
-	}
-	if first = 1; lowest > 8 || strings.Contains(detector, "JF500K") {
+	case k.solo, strings.Contains(detector, "JF500K"):
+		first = lowest
+	case lowest <= 8:
+		first = 1
+	case strings.Contains(detector, "JF1M"): // its pair begins at an odd number
+		first = lowest - 1 + lowest%2
+	default:
 		first = lowest
 	}
 	length = highest - first + 1

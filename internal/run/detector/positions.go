@@ -25,7 +25,10 @@ func (d *Detector) Geometries(ctx context.Context, folders *inputs.Folders) ([]s
 // metres. It needs the ctx of a lookup.
 func (d *Detector) Positions(ctx context.Context, folders *inputs.Folders, name string) (array.Array, error) {
 	g, err := d.Geometry(ctx, folders, name)
-	return positions{g}, cmp.Or(err, d.checkModuleSize())
+	if err != nil {
+		return nil, err
+	}
+	return positions{g}, cmp.Or(g.CheckShift(), d.checkModuleSize())
 }
 
 type positions struct{ *geometry.Geometry }

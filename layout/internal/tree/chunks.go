@@ -53,7 +53,8 @@ func (f valueFolder) chunks() *Node {
 		}),
 		fileItem("index.csv", f.chunkIndex),
 	}
-	if f.Dataset != nil && len(f.Dataset.Stored.Datasets) == 1 {
+	// A stack of one single image has an axis that its chunks lack.
+	if d := f.Dataset; d != nil && len(d.Stored.Datasets) == 1 && (!d.Stacked || len(d.Entries.Values.Shape()) == len(d.Stored.Datasets[0].Shape)) {
 		all = append(all, item{"stored", names.Folder, true, f.storedChunks})
 	}
 	return all.folder()

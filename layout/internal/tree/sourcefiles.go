@@ -70,6 +70,9 @@ func (s source) cxi(ctx context.Context) (*Node, error) {
 		if key, err = key.InKey(name); err == nil {
 			all[i], err = key.Entries(ctx)
 		}
+		if err == nil {
+			all[i], err = d.WithRawAxis(all[i])
+		}
 		if err != nil {
 			return nil, err
 		}

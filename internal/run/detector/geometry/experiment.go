@@ -3,8 +3,10 @@ package geometry
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"runfs/internal/format/cbf"
 )
@@ -12,10 +14,11 @@ import (
 // hc is a photon's wavelength times its energy, in ångström electronvolts.
 const hc = 12398.419843320026
 
-// setup is the fields that only a CBF's header needs. They are kept as text, since each may
-// also name a dataset, and a fault in them must not spoil assembly.
+// setup is the fields that say how the whole detector stands in the beam. They are kept as text,
+// since each may also name a dataset, and a fault in them must not spoil assembly.
 type setup struct {
-	clen, photonEnergy, wavelength, shift field[string]
+	clen, photonEnergy, wavelength field[string]
+	shift                          [2]field[string] // x, y
 }
 
 func (s *setup) set(key, value string, line int) {
@@ -27,11 +30,36 @@ func (s *setup) set(key, value string, line int) {
 		s.photonEnergy = given
 	case "wavelength":
 		s.wavelength = given
-	case "detector_shift_x", "detector_shift_y":
-		if n, ok := measure(given, lengths); !ok || n != 0 {
-			s.shift = given
+	case "detector_shift_x":
+		s.shift[0] = given
+	case "detector_shift_y":
+		s.shift[1] = given
+	}
+}
+
+// maxShiftMetres is more than any stage moves.
+const maxShiftMetres = 100
+
+// shift is how far all panels are moved from their corners, in metres. It is 0 where it fails.
+func (f *File) shift() (shift vector, err error) {
+	for i, given := range f.setup.shift {
+		if given.line == 0 {
+			continue
+		}
+		var ok bool
+		if shift[i], ok = measure(given, lengths); !ok || math.Abs(shift[i]) > maxShiftMetres {
+			return vector{}, f.invalid(given.line,
+				"detector_shift_%c = %.40q: a dataset's value is not looked up, so write a length such as 1.5 mm, of at most %d m",
+				'x'+i, given.value, maxShiftMetres)
 		}
 	}
+	return shift, nil
+}
+
+// CheckShift is fault.ErrInvalid where the detector's shift is not known, so that Positions lack it.
+func (g *Geometry) CheckShift() error {
+	_, err := g.file.shift()
+	return err
 }
 
 // The units that CrystFEL knows, of which "" is that of a bare number.
@@ -42,9 +70,9 @@ var (
 )
 
 func measure(f field[string], units map[string]float64) (float64, bool) {
-	text, unit, _ := strings.Cut(strings.Join(strings.Fields(f.value), " "), " ")
-	number, err := parseNumber(text)
-	factor, known := units[unit]
+	text := strings.TrimRightFunc(f.value, unicode.IsLetter)
+	number, err := parseNumber(strings.TrimSpace(text))
+	factor, known := units[f.value[len(text):]]
 	return number * factor, err == nil && known
 }
 
@@ -65,10 +93,14 @@ func (g *Geometry) Describe(e *cbf.Experiment, l *Layout) {
 		wavelength, ok := measure(s.wavelength, wavelengths)
 		set(cbf.Wavelength, s.wavelength, wavelength, ok)
 	}
-	if s.shift.line > 0 {
-		note(s.shift.line, "the detector's shift is not applied, so the beam's place is not known")
+	if err := g.CheckShift(); err != nil {
+		e.Notes = append(e.Notes, err.Error())
 	} else {
-		e.Numbers[cbf.BeamXY] = []float64{float64(l.CentreX), float64(l.CentreY)}
+		// The layout's centre has only the whole pixels of the shift.
+		x, y := g.round(g.shift)
+		e.Numbers[cbf.BeamXY] = []float64{
+			float64(l.CentreX) + x - g.shift[0]/g.sensor.Pixel.X, float64(l.CentreY) + y - g.shift[1]/g.sensor.Pixel.Y,
+		}
 	}
 
 	var distances []float64

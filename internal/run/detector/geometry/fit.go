@@ -23,6 +23,7 @@ type Geometry struct {
 	file   *File
 	sensor Sensor
 	panels []fitted // by module, min_ss and min_fs, so that later ones win
+	shift  vector
 }
 
 // fitted is a panel in one module, in metres.
@@ -39,6 +40,7 @@ func (f *File) Fit(sensor Sensor) (*Geometry, error) {
 		return nil, err
 	}
 	g := &Geometry{file: f, sensor: sensor}
+	g.shift, _ = f.shift() // assembly needs none
 	for _, p := range f.panels {
 		fit, err := f.fitPanel(p, moduleDim, sensor)
 		if err != nil {
@@ -188,7 +190,7 @@ func (g *Geometry) Positions(module, ss int64, row []float64) {
 		for column := range p.columns {
 			for i := range int64(3) {
 				// The conversions forbid fused multiply-adds, so that every processor gives the same bytes.
-				row[3*(p.firstFS+column)+i] = p.corner[i] + float64(alongSS*p.ssStep[i]) + float64((float64(column)+alongFS)*p.fsStep[i])
+				row[3*(p.firstFS+column)+i] = p.corner[i] + g.shift[i] + float64(alongSS*p.ssStep[i]) + float64((float64(column)+alongFS)*p.fsStep[i])
 			}
 		}
 	}

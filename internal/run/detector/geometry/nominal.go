@@ -43,6 +43,10 @@ var (
 			columns, rows := [4]int64{0, 0, 1, 1}, [4]int64{1, 0, 0, 1}
 			return 2*columns[module/4] + columns[module%4], 2*rows[module/4] + rows[module%4], plusY, plusX
 		}}
+	AGIPD65K = Arrangement{tilesSS: 8, tilesFS: 1, realSS: 512, tileGap: 2, gapY: 29,
+		place: func(module, _ int64) (int64, int64, direction, direction) { return 0, module, plusX, minusY }}
+	LPDSolo = Arrangement{tilesSS: 8, tilesFS: 2, realSS: 256, tileGap: 4, gapY: 8,
+		place: func(module, _ int64) (int64, int64, direction, direction) { return 0, module, plusY, plusX }}
 	JUNGFRAU = Arrangement{tilesSS: 2, tilesFS: 4, realSS: 512, tileGap: 2, gapX: 90, gapY: 33,
 		place: func(module, modules int64) (int64, int64, direction, direction) {
 			switch half := (modules + 1) / 2; {

@@ -45,7 +45,11 @@ func (g *Geometry) Snap() (*Layout, error) {
 			return nil, g.file.invalid(line, "panel %.40q is too far away: an assembled image may have at most %d pixels a side", p.name, maxSide)
 		}
 	}
-	return box.layout(tiles), nil
+	// The shift moves only the beam, so that the image is EXtra-geom's.
+	layout := box.layout(tiles)
+	x, y := g.round(g.shift)
+	layout.CentreX, layout.CentreY = layout.CentreX-int64(x), layout.CentreY-int64(y)
+	return layout, nil
 }
 
 // round divides just as EXtra-geom does. Corners at halves are common, and the last bit decides them.
