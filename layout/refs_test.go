@@ -94,3 +94,22 @@ func TestTimesFollowInputsAndRuns(t *testing.T) {
 	s.age(list, 2*time.Hour)
 	wantTime("r0002/@list=hits/train_ids.npy", file)
 }
+
+func TestARejectedFileExplainsItsNamesAndNoLaterFileLendsThem(t *testing.T) {
+	s := newScene(t)
+	s.copyFolder("choosing/p000007/raw/r0001", "raw/r0001")
+	const motor, camera = "sources/LAB/MOTOR/X/position", "sources/LAB/CAM/1:output/data.pixels"
+	s.write("mine.yml", []byte("Stage: [LAB/MOTOR/X, position]\nlight: a\n  b: c\n"))
+	s.write("usr/extra-data-aliases.yml", []byte("stage: LAB/CAM/1:output\nmotor: LAB/MOTOR/X\n"))
+	s.write("inputs/views.yml", []byte("spot: "+motor+"\nopen: 'x\n"))
+	s.write("usr/runfs/views.yml", []byte("spot: "+camera+"\nlight: "+camera+"\nframes: "+camera+"\n"))
+	s.open(layout.Options{Aliases: s.path("mine.yml"), Inputs: []string{s.path("inputs")}}, "raw/r0001")
+	s.wantNames("aliases", "frames", "motor")
+	s.wantProblems("mine.yml: line 3: mapping values", "views.yml: line 2: found unexpected end")
+	for _, path := range []string{"aliases/stage", "aliases/spot", "@where=light,0:1"} {
+		_, err := s.tree.Follow(path)
+		if err == nil || checkMentions(err.Error(), []string{"mine.yml: line 3", "views.yml: line 2"}) != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -27,6 +28,14 @@ func TestExportCommand(t *testing.T) {
 }
 
 func TestExportCleansUpOnASignal(t *testing.T) {
+	for _, stopping := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(stopping) { // as under nohup, which the export then heeds
+			t.Run(stopping.String(), func(t *testing.T) { wantCleanExport(t, stopping) })
+		}
+	}
+}
+
+func wantCleanExport(t *testing.T, stopping os.Signal) {
 	folder := t.TempDir()
 	isStaged := func() bool {
 		entries, _ := os.ReadDir(folder)
@@ -36,7 +45,7 @@ func TestExportCleansUpOnASignal(t *testing.T) {
 	sparse := mounttest.Path("testdata/plain/sparse.h5")
 	process := mounttest.Start(t, mounttest.Command(t, "export", sparse, "data/@roi=:65536", folder+"/out", "--format", "zarr"))
 	mounttest.Eventually(t, "the export has begun", isStaged)
-	noError(t, process.Signal(syscall.SIGTERM))
+	noError(t, process.Signal(stopping))
 	wantFailure(t, process.Wait(), exitFailure, "interrupted")
 	if isStaged() {
 		t.Error("something was left at DEST")

@@ -1,5 +1,5 @@
 // Package aliases reads EXtra-data's alias files, in YAML, JSON and TOML.
-// The decoders take a file item by item, so that a broken item spoils no more than it must.
+// A syntax error rejects a whole file. An item that parses but makes no sense spoils only itself.
 package aliases
 
 import (
@@ -12,11 +12,14 @@ import (
 	"strings"
 	"unicode"
 
+	"runfs/internal/names"
 	"runfs/internal/usertext"
 )
 
 const (
-	maxFileBytes   = 1 << 20
+	// MaxFileBytes is the limit for an alias file or a views.yml.
+	MaxFileBytes = 1 << 20
+
 	maxProblems    = 100
 	maxNameBytes   = 255 // an alias is a file name
 	maxTargetBytes = 4096
@@ -27,7 +30,7 @@ const (
 // Alias is a short name for a source, or for one of its keys.
 type Alias struct {
 	Name, Source, Key string // Name is in lower case, with "-" for "_". Key is empty for a source.
-	Line              int
+	Line              int    // 0 in TOML
 }
 
 // Normal is the name that one typed in any case, or with _ for -, stands for, as in EXtra-data.
@@ -41,25 +44,29 @@ var typography = strings.NewReplacer(
 	"“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'",
 )
 
-// Parse returns the file's good aliases in the order of their lines, and one line of text for
-// each problem. The format goes by the name's ending; any but .json and .toml is YAML.
-func Parse(fileName string, data []byte) (found []Alias, problems []string) {
+// Parse returns the file's good aliases, and one line of text for each problem, a rejection too.
+// The format goes by the name's ending; any but .json and .toml is YAML.
+func Parse(fileName string, data []byte) (found []Alias, problems []string, rejected Rejections) {
 	c := collector{forms: aliasForms}
-	if len(data) > maxFileBytes {
-		c.problem(1, "the file is larger than %d bytes, so it is not read", maxFileBytes)
-		return nil, c.report(fileName)
-	}
-	text := c.decode(data)
+	read := c.readYAML
 	switch strings.ToLower(path.Ext(fileName)) {
 	case ".json":
-		c.readJSON(text)
+		read = c.readJSON
 	case ".toml":
-		c.readTOML(text)
-	default:
-		c.readYAML(text)
+		read = c.readTOML
 	}
-	found = c.withoutRepeats()
-	return found, c.report(fileName)
+	return c.parse(fileName, c.decode(data), read)
+}
+
+func (c *collector) parse(fileName, text string, read func(string) error) ([]Alias, []string, Rejections) {
+	undecoded := len(c.problems)
+	if err := read(text); err != nil {
+		c.problems = c.problems[:undecoded]
+		cause := fmt.Sprintf("%s: %v; nothing in this file is used", fileName, err)
+		return nil, append(c.report(fileName), cause), reject(cause, text)
+	}
+	found := c.withoutRepeats()
+	return found, c.report(fileName), nil
 }
 
 type problem struct {
@@ -71,6 +78,7 @@ type collector struct {
 	forms    string // how an item is written
 	aliases  []Alias
 	problems []problem
+	named    []Alias // the items of the top level, whatever became of it
 }
 
 func (c *collector) decode(data []byte) string {
@@ -85,10 +93,9 @@ func (c *collector) problem(line int, format string, args ...any) {
 	c.problems = append(c.problems, problem{line, fmt.Sprintf(format, args...)})
 }
 
-func (c *collector) hopeless() bool { return len(c.problems) > maxProblems }
-
 // add takes an item of the file's top level, as a decoder gives it.
 func (c *collector) add(line int, name string, value any) {
+	c.named = append(c.named, Alias{Name: Normal(strings.TrimSpace(name)), Line: line})
 	switch v := value.(type) {
 	case string:
 		if strings.Contains(v, ", ") {
@@ -114,28 +121,30 @@ func (c *collector) add(line int, name string, value any) {
 // define records that typed stands for a source, or a source and a key.
 func (c *collector) define(line int, typed string, target ...any) {
 	name := Normal(strings.TrimSpace(typed))
-	if !isName(name, maxNameBytes) || strings.Contains(name, "/") {
+	if !isAliasName(name) {
 		c.problem(line, "%s cannot be an alias, which is a file name: %s", quote(typed), c.forms)
 		return
 	}
-	var names [2]string
+	var parts [2]string
 	for i, part := range target {
 		switch part.(type) {
 		case nil, []any, map[string]any:
 			c.problem(line, "%s needs the name of one source and of one key: %s", quote(typed), c.forms)
 			return
 		}
-		if names[i] = strings.TrimSpace(fmt.Sprint(part)); !isName(names[i], maxTargetBytes) {
-			c.problem(line, "%s: %s is not the name of a source or key", quote(typed), quote(names[i]))
+		if parts[i] = strings.TrimSpace(fmt.Sprint(part)); !isName(parts[i], maxTargetBytes) {
+			c.problem(line, "%s: %s is not the name of a source or key", quote(typed), quote(parts[i]))
 			return
 		}
 	}
-	if strings.Contains(name+names[0]+names[1], "\ufffd") {
+	if strings.Contains(name+parts[0]+parts[1], "\ufffd") {
 		c.problem(line, "%s is left out, as it holds a byte that is not UTF-8", quote(typed))
 		return
 	}
-	c.aliases = append(c.aliases, Alias{Name: name, Source: names[0], Key: names[1], Line: line})
+	c.aliases = append(c.aliases, Alias{Name: name, Source: parts[0], Key: parts[1], Line: line})
 }
+
+func isAliasName(name string) bool { return isName(name, maxNameBytes) && !strings.Contains(name, "/") }
 
 func isName(text string, maxBytes int) bool {
 	return text != "" && len(text) <= maxBytes && !strings.ContainsFunc(text, unicode.IsControl)
@@ -153,7 +162,7 @@ func (c *collector) withoutRepeats() []Alias {
 			unique = append(unique, alias)
 		} else if earlier.Source != alias.Source || earlier.Key != alias.Key {
 			disputed[alias.Name] = true
-			c.problem(alias.Line, "%s has another meaning on line %d, so neither is used", quote(alias.Name), earlier.Line)
+			c.problem(alias.Line, "%s has two meanings, so neither is used", quote(alias.Name))
 		}
 	}
 	return slices.DeleteFunc(unique, func(alias Alias) bool { return disputed[alias.Name] })
@@ -161,28 +170,18 @@ func (c *collector) withoutRepeats() []Alias {
 
 func (c *collector) report(fileName string) []string {
 	slices.SortStableFunc(c.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
-	if c.hopeless() {
+	if len(c.problems) > maxProblems {
 		c.problems = c.problems[:maxProblems+1]
-		c.problems[maxProblems].text = "too many problems; aliases from here on may be missing"
+		c.problems[maxProblems].text = "there are more problems from here on"
 	}
 	var lines []string
 	for _, p := range c.problems {
-		lines = append(lines, strings.Map(blankControl, fmt.Sprintf("%s: line %d: %s", fileName, p.line, p.text)))
+		if p.line > 0 {
+			p.text = fmt.Sprintf("line %d: %s", p.line, p.text)
+		}
+		lines = append(lines, fileName+": "+p.text)
 	}
 	return lines
 }
 
-func blankControl(r rune) rune {
-	if unicode.IsControl(r) {
-		return ' '
-	}
-	return r
-}
-
-func quote(text string) string {
-	const shown = 80
-	if len(text) > shown {
-		text = strings.ToValidUTF8(text[:shown], "") + "..."
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return strconv.Quote(names.Clip(text, 80)) }

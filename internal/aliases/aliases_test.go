@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 var samples = map[string]string{
@@ -43,6 +44,8 @@ func asUTF16(mark string, firstShift, secondShift int) func(string) string {
 	}
 }
 
+var inAnyOrder = cmpopts.SortSlices(func(a, b Alias) bool { return a.Name < b.Name })
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := []Alias{
 		{"xgm", "SA1/DOOCS/MAIN:output", "", 2},
@@ -64,20 +67,20 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16BE":        asUTF16("\ufeff", 8, 0),
 	} {
 		for name, text := range samples {
-			found, problems := Parse(strings.ToUpper(name), []byte(save(text)))
-			if diff := cmp.Diff(want, found); diff != "" || problems != nil {
+			found, problems, _ := Parse(strings.ToUpper(name), []byte(save(text)))
+			if diff := cmp.Diff(want, found, inAnyOrder, cmpopts.IgnoreFields(Alias{}, "Line")); diff != "" || problems != nil {
 				t.Errorf("%s, %s: %q\n%s", name, variant, problems, diff)
 			}
 		}
 	}
 }
 
-var problemForm = regexp.MustCompile(`^a\.\w+: line ([1-9]\d*): [^\n]+$`)
+var problemForm = regexp.MustCompile(`^a\.\w+: (?:line ([1-9]\d*): )?.`)
 
 // outline is the aliases as name=source,key and then the lines with problems, as !line.
 func outline(t *testing.T, name, text string) string {
 	t.Helper()
-	found, problems := Parse(name, []byte(text))
+	found, problems, _ := Parse(name, []byte(text))
 	var words []string
 	for _, alias := range found {
 		words = append(words, strings.TrimSuffix(alias.Name+"="+alias.Source+","+alias.Key, ","))
@@ -85,7 +88,7 @@ func outline(t *testing.T, name, text string) string {
 	for _, line := range problems {
 		match := problemForm.FindStringSubmatch(line)
 		if match == nil {
-			t.Fatalf("problem %q does not name the file and the line", line)
+			t.Fatalf("problem %q does not name the file", line)
 		}
 		words = append(words, "!"+match[1])
 	}
@@ -107,30 +110,25 @@ func TestItems(t *testing.T) {
 		{"yml", "a:\nb: 42\nc: [C]\nd: [D, k, l]\ne: [E, [k]]\nf: ''\ng: G, k\nh: H", "h=H !1 !2 !3 !4 !5 !6 !7"},
 		{"yml", "S/T/U: a\n'': B\nS:\n  c: [k]\n  d:\n  e: k\n  <<: {f: k}", "e=S,k !1 !2 !4 !5 !7"},
 		{"yml", "- a\n- b", "!1"},
-		{"yml", "a: A\nb: [B, k\nc: C", "a=A c=C !2"},
-		{"yml", "a: A\nb: \"B\nc: C", "a=A c=C !2"},
-		{"yml", "a: A\nb:B\nc: C\nd:\n- D\n- k", "a=A c=C d=D,k !2"},
-		{"yml", "a: A\nb: *nowhere\nc: C\x01\nd: D", "a=A d=D !2 !3"},
-		{"yml", "S:\n  a: k\n  b: 'l\n  c: m\n  d:n\ne: E", "a=S,k c=S,m e=E !3 !5"},
-		{"yml", " a: A\nb: B\n\n  c: C\nd: D", "b=B d=D !1 !4"},
-		{"yml", "S:\n  a: k\n\tb: l\n  c: m", "a=S,k b=S,l c=S,m"},
-		// The keys under a broken heading must not go to the source before it.
-		{"yml", "S:\n  a: k\n T:\n  b: k\nc: C", "a=S,k c=C !3"},
-		{"yml", "S:\n  a: k\nT\n  b: k\nc: C", "a=S,k c=C !3"},
-		{"toml", "[S]\na = 'k'\n[T/U]\nb = 'k'\n[V]\nc = 'k'", "a=S,k c=V,k !3"},
-		{"toml", "[S]\na = 'k'\nT]\nb = 'k'", "a=S,k !3"},
-		{"toml", "[S]\na = 'k'\n[T.u]\nb = 'k'\n[[V]]\nc = 'k'", "a=S,k !3 !5"},
-		{"toml", "a = 'A'\nb = B\nc = \"C\nd = 'D'\ne =", "a=A d=D !2 !3 !5"},
-		{"toml", "'S/T'.a = 'k'\nU = {b = 'k', c.d = 'l'}\n1 = 'A'\ne = 5", "a=S/T,k b=U,k 1=A !2 !4"},
+		// A syntax error rejects the file, at the line that its parser gives.
+		{"yml", "a: A\nb: [B, k\nc: C", "!1"},
+		{"yml", "a: A\nb: B\n  c: C", "!3"},
+		{"yml", "a: A\nb: *nowhere", "!"},
+		{"yml", "a: A\nb:\n---\nc: 'C", "!4"},
+		{"yml", "S:\n\ta: k\n\tb: l", "a=S,k b=S,l"},
+		{"toml", "[S]\na = 'k'\n[T/U]\nb = 'k'", "!3"},
+		{"toml", "a = 'A'\nb = B", "!2"},
 		{"toml", "a = 'A'\na = 'B'", "!2"},
-		{"toml", "a = [\n 'A', # [1]\n 'k',\n]\nb = '''\nB'''\nc = ['C',\nd = ['D', 7]", "a=A,k b=B d=D,7 !7"},
+		{"toml", "[S]\na = 'k'\n[T.u]\nb = 'k'\n[[V]]\nc = 'k'", "a=S,k ! !"},
+		{"toml", "'S/T'.a = 'k'\nU = {b = 'k', c.d = 'l'}\n1 = 'A'\ne = 5", "1=A a=S/T,k b=U,k ! !"},
+		{"toml", "a = [\n 'A', # [1]\n 'k',\n]\nb = \"\"\"\nB\"\"\"\nd = ['D', 7]", "a=A,k b=B d=D,7"},
 		{"json", "", ""},
 		{"json", "\n[1]", "!2"},
 		{"json", `{"a": "A",` + "\n" + `"a": "B"}`, "!2"},
 		{"json", `{"a": null, "b": 1, "c": [[1, {}], "k"], "S": {"d": {"e": []}, "f": "k"}, "g": "G"}`, "f=S,k g=G !1 !1 !1 !1"},
-		{"json", "{\"a\": \"A\",\n\"b\": \"B\",\n}", "a=A b=B !3"},
-		{"json", "{\"a\": \"A\",\n\"b\": [\"B\"\n", "a=A !2"},
-		{"json", "{\"a\": \"A\"}\n{\"b\": \"B\"}", "a=A !2"},
+		{"json", "{\"a\": \"A\",\n\"b\": \"B\",\n}", "!3"},
+		{"json", "{\"a\": \"A\",\n\"b\": [\"B\"\n", "!2"},
+		{"json", "{\"a\": \"A\"}\n{\"b\": \"B\"}", "!2"},
 	} {
 		if got := outline(t, "a."+c.format, c.text); got != c.want {
 			t.Errorf("%s %q: got %q, want %q", c.format, c.text, got, c.want)
@@ -143,7 +141,7 @@ func TestInvalidBytesSpoilOnlyTheirAliases(t *testing.T) {
 		{"yml", "höhe: A\n# in \xb5m", "höhe=A !2"},
 		{"yml", "\ufeffhöhe: A\n# in \xb5m", "höhe=A !2"},
 		{"yml", "h\xf6he: A\nb: [B, \xb5]\nS\xb5:\n  c: k\nT:\n  größe: k", "größe=T,k !1 !1 !2 !4"},
-		{"toml", "'höhe' = 'A' # \xb5m\nb = '\xb5'\nc = 'C'", "höhe=A c=C !1 !2"},
+		{"toml", "'höhe' = 'A' # \xb5m\nb = '\xb5'\nc = 'C'", "c=C höhe=A ! !1"},
 		{"json", "{\"höhe\": \"A\",\n\"\xb5\": \"B\", \"c\": \"C\"}", "höhe=A c=C !2 !2"},
 	} {
 		if got := outline(t, "a."+c.format, c.text); got != c.want {
@@ -151,7 +149,7 @@ func TestInvalidBytesSpoilOnlyTheirAliases(t *testing.T) {
 		}
 	}
 	for name, text := range samples {
-		found, problems := Parse(name, []byte(asUTF16("", 0, 8)(text)))
+		found, problems, _ := Parse(name, []byte(asUTF16("", 0, 8)(text)))
 		if len(found) > 0 || !strings.Contains(problems[0], "save the file as UTF-8") {
 			t.Errorf("%s in UTF-16 without a mark: %v, %q", name, found, problems)
 		}
@@ -170,13 +168,12 @@ func TestHostileFilesAreBounded(t *testing.T) {
 		"wide":        {"a.yml", wide.String()},
 		"cycle":       {"a.yml", "S: &m {a: *m}"},
 		"all broken":  {"a.yml", strings.Repeat("a: [\n", 100_000)},
-		"too large":   {"a.yml", strings.Repeat("#", maxFileBytes+1)},
 		"deep YAML":   {"a.yml", "a: " + strings.Repeat("[", 500_000)},
 		"deep JSON":   {"a.json", `{"a":` + strings.Repeat("[", 500_000)},
 		"deep TOML":   {"a.toml", "a = " + strings.Repeat("[", 500_000)},
 		"broken TOML": {"a.toml", strings.Repeat("a = b\n", 100_000)},
 	} {
-		found, problems := Parse(c.file, []byte(c.text))
+		found, problems, _ := Parse(c.file, []byte(c.text))
 		if len(found) > 1 || len(problems) == 0 || len(problems) > maxProblems+1 {
 			t.Errorf("%s: %d aliases and %d problems", name, len(found), len(problems))
 		}
@@ -191,10 +188,10 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for name := range samples {
 			outline(t, name, text)
-			found, _ := Parse(name, []byte(text))
+			found, _, _ := Parse(name, []byte(text))
 			seen := map[string]bool{"": true}
 			for _, alias := range found {
-				if seen[alias.Name] || strings.ContainsAny(alias.Name, "/_\x00\ufffd") || alias.Source == "" || alias.Line < 1 {
+				if seen[alias.Name] || strings.ContainsAny(alias.Name, "/_\x00\ufffd") || alias.Source == "" {
 					t.Errorf("%s: bad alias %+v", name, alias)
 				}
 				seen[alias.Name] = true

@@ -11,12 +11,12 @@ const someViews = "\ufeff# ours\r\n" +
 	"bright: @where=state,it's/aliases/spot-2  # no quotes\r\n" +
 	"quoted: “@index=0/aliases/x”\r\n" +
 	"pair: [A/B, key]\r\n" +
-	"open: \"aliases/x\r\n" +
+	"open:\r\n" +
 	"twice: aliases/x\r\n" +
 	"twice: aliases/y\r\n"
 
 func TestViewsThatAreNotUnderstoodKeepTheirNames(t *testing.T) {
-	found, problems := ParseViews("v", []byte(someViews))
+	found, problems, _ := ParseViews("v", []byte(someViews))
 	want := []View{
 		{"spot-2", "sources/A/B:out/data.x/@roi=0:4,2:", "v", 2}, {"bright", "@where=state,it's/aliases/spot-2", "v", 3},
 		{"quoted", "@index=0/aliases/x", "v", 4}, {"pair", "", "v", 5}, {"open", "", "v", 6}, {"twice", "", "v", 7},
@@ -32,7 +32,7 @@ func TestViewsThatAreNotUnderstoodKeepTheirNames(t *testing.T) {
 func FuzzParseViews(f *testing.F) {
 	f.Add(someViews)
 	f.Fuzz(func(t *testing.T, text string) {
-		found, problems := ParseViews("v", []byte(text))
+		found, problems, _ := ParseViews("v", []byte(text))
 		seen := map[string]bool{}
 		for _, view := range found {
 			if seen[view.Name] || view.Name == "" || strings.Contains(view.Name, "/") || view.Path == "" && len(problems) == 0 {

@@ -36,6 +36,14 @@ func Printable(text string) string {
 	return escape(text, func(_ int, r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError })
 }
 
+// Clip cuts a text that is longer than so many bytes, and marks the cut.
+func Clip(text string, mostBytes int) string {
+	if len(text) <= mostBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostBytes], "") + "…"
+}
+
 func escape(text string, needed func(i int, r rune) bool) string {
 	var out strings.Builder
 	done := 0

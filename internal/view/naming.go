@@ -23,7 +23,8 @@ const (
 type Naming struct {
 	Aliases    []aliases.Alias // the first of a name wins
 	AliasFiles []store.Location
-	// Follow is the key at a path from a run's folder. It applies selectors, whose package imports this one.
+	Rejected   aliases.Rejections // of those files
+	// Follow is the key at a path from a run's folder. It goes through the tree, which imports this package.
 	Follow func(ctx context.Context, v View, path string) (View, error)
 }
 
@@ -38,6 +39,7 @@ func (n Naming) UseAliases(ctx context.Context) {
 type Views struct {
 	List     []aliases.View // the first of a name wins
 	Problems []string
+	Rejected aliases.Rejections // the alias files among them
 	// Err is why a file cannot be read. The later ones are then left out, as it may have their names.
 	Err error
 }
@@ -45,17 +47,23 @@ type Views struct {
 // Views reads every views.yml of the inputs folders.
 func (v View) Views(ctx context.Context) Views {
 	files, err := v.Inputs.All(ctx, viewsFileName)
-	all := Views{Err: err}
+	all := Views{Err: err, Rejected: slices.Clip(v.Rejected)}
 	for _, file := range files {
-		one, err := inputs.Parse(ctx, file, aliases.MaxViewsBytes, func(_ context.Context, text io.Reader) (one Views, _ int64, _ error) {
+		one, err := inputs.Parse(ctx, file, aliases.MaxFileBytes, func(_ context.Context, text io.Reader) (one Views, _ int64, _ error) {
 			data, err := io.ReadAll(text)
-			one.List, one.Problems = aliases.ParseViews(file.Location.String(), data)
-			return one, int64(len(data) + 64*len(one.List) + 256*len(one.Problems)), err
+			one.List, one.Problems, one.Rejected = aliases.ParseViews(file.Location.String(), data)
+			return one, int64(len(data)*(1+8*len(one.Rejected)) + 64*len(one.List) + 256*len(one.Problems)), err
 		})
-		if all.Err = err; err != nil {
+		if err != nil {
+			all.Err = err
 			break
 		}
-		all.List, all.Problems = append(all.List, one.List...), append(all.Problems, one.Problems...)
+		for _, named := range one.List {
+			if !all.Rejected.MayHave(named.Name) {
+				all.List = append(all.List, named)
+			}
+		}
+		all.Problems, all.Rejected = append(all.Problems, one.Problems...), append(all.Rejected, one.Rejected...)
 	}
 	return all
 }
@@ -85,7 +93,7 @@ func (v View) FindView(ctx context.Context, name string) (aliases.View, error) {
 	for _, view := range views.List {
 		known = append(known, view.Name)
 	}
-	hint := names.Suggest(wanted, known)
+	hint := names.Suggest(wanted, known) + views.Rejected.Hint()
 	if v.Run != nil {
 		hint += v.Run.Whole.LossHint()
 	}

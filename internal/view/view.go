@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 
-	"runfs/internal/aliases"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
@@ -75,8 +74,8 @@ type Dataset struct {
 }
 
 // OfRun is all of a run.
-func OfRun(r *run.Run, folders *inputs.Folders, known []aliases.Alias) View {
-	return View{ID: r.ID, Run: r.View(), Inputs: folders, Naming: Naming{Aliases: known}, Settings: defaults}
+func OfRun(r *run.Run, folders *inputs.Folders, naming Naming) View {
+	return View{ID: r.ID, Run: r.View(), Inputs: folders, Naming: naming, Settings: defaults}
 }
 
 // OfDataset is all of a dataset.

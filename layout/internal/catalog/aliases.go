@@ -10,29 +10,28 @@ import (
 	"runfs/internal/aliases"
 	"runfs/internal/fault"
 	"runfs/internal/store"
+	"runfs/internal/view"
+	"runfs/layout/internal/tree"
 )
 
-const (
-	aliasFileName = "extra-data-aliases.yml"
-	maxAliasBytes = 4 << 20
-)
+const aliasFileName = "extra-data-aliases.yml"
 
 type aliasFile = listedFile
 
 // aliasFiles finds a run's alias files, the one that wins first.
-func (c *Catalog) aliasFiles(surveys []survey) []aliasFile {
+func (c *Catalog) aliasFiles(surveys []survey) []listedFile {
 	if surveys[0].kind == otherFolder {
 		return nil
 	}
-	var files []aliasFile
+	var files []listedFile
 	if c.aliases != nil {
 		info, err := c.aliases.Stat()
-		files = append(files, aliasFile{c.aliases, info, err})
+		files = append(files, listedFile{c.aliases, info, err})
 	}
 	for _, surveyed := range surveys {
 		for _, folder := range aliasFolders(surveyed) {
 			file := statEntry(folder, store.Entry{Name: aliasFileName})
-			isKnown := slices.ContainsFunc(files, func(f aliasFile) bool { return f.location.String() == file.location.String() })
+			isKnown := slices.ContainsFunc(files, func(f listedFile) bool { return f.location.String() == file.location.String() })
 			// Where we may not even look, nothing says that there is a file.
 			if !isKnown && !errors.Is(file.err, fs.ErrNotExist) && !errors.Is(file.err, fault.ErrDenied) {
 				files = append(files, file)
@@ -68,20 +67,25 @@ func proposalUsr(folder store.Location) store.Location {
 	return folder.Parent().Parent().Child("usr")
 }
 
-func readAliases(files []aliasFile) (known []aliases.Alias, problems []string) {
+func readAliases(files []listedFile) (naming view.Naming, problems []string) {
+	naming.Follow = tree.FollowView
 	for _, file := range files {
+		naming.AliasFiles = append(naming.AliasFiles, file.location)
 		data, err := readAliasFile(file)
 		if err != nil {
-			problems = append(problems, "the aliases cannot be read: "+err.Error())
+			cause := "the aliases cannot be read: " + err.Error()
+			problems, naming.Rejected = append(problems, cause), append(naming.Rejected, aliases.Rejection{Cause: cause})
 			continue
 		}
-		found, faults := aliases.Parse(file.location.String(), data)
-		known, problems = append(known, found...), append(problems, faults...)
+		found, faults, rejected := aliases.Parse(file.location.String(), data)
+		found = slices.DeleteFunc(found, func(alias aliases.Alias) bool { return naming.Rejected.MayHave(alias.Name) })
+		naming.Aliases, naming.Rejected = append(naming.Aliases, found...), append(naming.Rejected, rejected...)
+		problems = append(problems, faults...)
 	}
-	return known, problems
+	return naming, problems
 }
 
-func readAliasFile(file aliasFile) ([]byte, error) {
+func readAliasFile(file listedFile) ([]byte, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
@@ -89,8 +93,8 @@ func readAliasFile(file aliasFile) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opened.Info().Size > maxAliasBytes {
-		return nil, fmt.Errorf("%s: it is larger than %d bytes", file.location, maxAliasBytes)
+	if opened.Info().Size > aliases.MaxFileBytes {
+		return nil, fmt.Errorf("%s: it is larger than %d bytes", file.location, aliases.MaxFileBytes)
 	}
 	return io.ReadAll(io.NewSectionReader(opened, 0, opened.Info().Size))
 }

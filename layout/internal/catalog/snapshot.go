@@ -12,10 +12,8 @@ import (
 
 	"runfs/internal/h5"
 	"runfs/internal/inputs"
-	"runfs/internal/keypath"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
-	"runfs/internal/store"
 	"runfs/internal/view"
 	"runfs/internal/work"
 	"runfs/layout/internal/tree"
@@ -34,7 +32,7 @@ type Snapshot struct {
 	watch      *watch
 	surveys    []survey
 	files      [][]*openedFile // for each survey, the files that count
-	aliases    []aliasFile
+	aliases    []listedFile
 	children   map[string]Place
 	permits    permits
 	view       view.View   // of a run
@@ -167,14 +165,9 @@ func (c *Catalog) buildData(s *Snapshot) error {
 		runs = append(runs, c.buildRun(s, s.ID.WithNumber(uint64(i)), surveyed, s.files[i]))
 	}
 	s.Run = run.Merge(runs)
-	known, problems := readAliases(s.aliases)
+	naming, problems := readAliases(s.aliases)
 	s.Run.Notes = append(s.Run.Notes, problems...)
-	locations := make([]store.Location, len(s.aliases))
-	for i, file := range s.aliases {
-		locations[i] = file.location
-	}
-	s.view = view.OfRun(s.Run, c.inputsOf(s.surveys), known)
-	s.view.AliasFiles, s.view.Follow = locations, keypath.Follow
+	s.view = view.OfRun(s.Run, c.inputsOf(s.surveys), naming)
 	s.Root = tree.Run(s.view)
 	s.stamp(len(s.Run.Trains))
 	s.keepFolderNames()

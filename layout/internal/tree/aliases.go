@@ -7,7 +7,6 @@ import (
 
 	"runfs/internal/aliases"
 	"runfs/internal/fault"
-	"runfs/internal/keypath"
 	"runfs/internal/names"
 	"runfs/internal/view"
 )
@@ -49,7 +48,7 @@ func (f runFolder) aliasFolder(ctx context.Context) (*Node, error) {
 				add(alias.Name, target != "" || err != nil)
 			}
 			for _, named := range views.List {
-				_, err := keypath.WithoutSelectors(f.View).Expand(ctx, named)
+				_, err := withoutSelectors(f.View).Expand(ctx, named)
 				add(named.Name, !errors.Is(err, fault.ErrInvalid))
 			}
 			return entries.Sorted(), ctx.Err()
@@ -78,13 +77,16 @@ func (f runFolder) alias(ctx context.Context, name string) (*Node, error) {
 func (f runFolder) viewLink(ctx context.Context, name string) (*Node, error) {
 	named, err := f.FindView(ctx, name)
 	if errors.Is(err, view.ErrNoName) {
+		if hint := f.Views(ctx).Rejected.Hint(); hint != "" {
+			return nil, fault.New(fault.ErrNotFound, "there is no alias or view %s%s", name, hint)
+		}
 		return nil, fault.ErrNotFound
 	}
 	if err == nil {
-		_, err = keypath.WithoutSelectors(f.View).Expand(ctx, named)
+		_, err = withoutSelectors(f.View).Expand(ctx, named)
 	}
 	if errors.Is(err, view.ErrNoSource) {
 		err = fault.New(fault.ErrNotFound, "the view %s: %w", name, err)
 	}
-	return linkUp(1, strings.Join(keypath.Names(named.Path), "/")), err
+	return linkUp(1, strings.Join(namesIn(named.Path), "/")), err
 }

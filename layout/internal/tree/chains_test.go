@@ -205,7 +205,7 @@ func TestRandomChainsOfSelectorsAgreeWithANaiveModel(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		made, m := randomRun(r)
 		chain := randomChain(r, m)
-		folder, err := walk(Run(view.OfRun(made, nil, nil)), chain)
+		folder, err := walk(Run(view.OfRun(made, nil, view.Naming{})), chain)
 		if err == nil {
 			err = compareTrainListing(folder, m)
 		}

@@ -14,6 +14,7 @@ import (
 	"runfs/internal/format"
 	"runfs/internal/names"
 	"runfs/internal/selector"
+	"runfs/internal/view"
 )
 
 // Role is what a folder stands for.
@@ -46,6 +47,7 @@ type Node struct {
 
 	Content format.Content
 	Target  string
+	View    *view.View  // of a run, a source, a key or a dataset
 	Object  *hdf.Object // of a whole group or dataset
 }
 

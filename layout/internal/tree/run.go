@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"runfs/internal/keypath"
 	"runfs/internal/names"
 	"runfs/internal/run/detector"
 	"runfs/internal/selector"
@@ -20,7 +19,7 @@ func Run(v view.View) *Node { return runFolder{v}.node() }
 
 func (f runFolder) node() *Node {
 	return &Node{
-		Role: RoleRun,
+		Role: RoleRun, View: &f.View,
 		List: func(ctx context.Context) (names.Listing, error) {
 			return f.items(f.hasShortTable(ctx)).entries(), nil
 		},
@@ -59,12 +58,12 @@ func (f runFolder) ownItems() items {
 func (f runFolder) problems(ctx context.Context) (string, error) {
 	lines, err := detector.Problems(ctx, f.Run.Whole)
 	if err == nil {
-		lines = append(lines, keypath.Problems(ctx, f.View)...)
+		lines = append(lines, namingProblems(ctx, f.View)...)
 		err = ctx.Err()
 	}
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(line + "\n")
+		text.WriteString(names.Printable(line) + "\n")
 	}
 	return text.String(), err
 }

@@ -26,15 +26,20 @@ func narrow(ctx context.Context, name string, v view.View, again func(view.View)
 	return &Node{
 		List: Listed(names.Generate(narrowed.Parts(), names.Folder, func(i int64) string { return strconv.FormatInt(i, 10) })),
 		Lookup: func(_ context.Context, name string) (*Node, error) {
-			i, ok := names.Number(name)
-			if !ok || i >= 1<<63 {
+			i, ok := partNumber(name)
+			if !ok {
 				return nil, Absent(name)
 			}
-			part, err := narrowed.Part(int64(i))
+			part, err := narrowed.Part(i)
 			if err != nil {
 				return nil, err
 			}
 			return weighed(part), nil
 		},
 	}, nil
+}
+
+func partNumber(name string) (int64, bool) {
+	number, ok := names.Number(name)
+	return int64(number), ok && number < 1<<63
 }

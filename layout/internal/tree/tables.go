@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"runfs/internal/format"
-	"runfs/internal/keypath"
 	"runfs/internal/names"
 	"runfs/internal/report/tables"
 	"runfs/internal/selector"
@@ -30,8 +29,7 @@ func (f runFolder) tables(listsTable bool) items {
 func (f runFolder) hasShortTable(ctx context.Context) bool {
 	total := float64(len(f.Run.Trains))
 	for _, ref := range f.Columns {
-		values, _ := keypath.StoredValues(ctx, f.View, ref)
-		total += values
+		total += storedValues(ctx, f.View, ref)
 	}
 	return total <= format.MostListed
 }
