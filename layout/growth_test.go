@@ -74,16 +74,19 @@ func TestNothingChangesBeforeTheRefresh(t *testing.T) {
 func TestUnfinishedLastFileIsLeftOut(t *testing.T) {
 	s := newTwoFiles(t)
 	before := s.generation()
+	s.read("info.txt")
 	for _, stage := range [][]byte{nil, s.second[:5], s.second[:2000], s.second[:len(s.second)-1], markHeld(s.second), s.fixture("growing/held.h5.gz")} {
 		s.write(sequenceName(1), stage)
 		s.want(detectorData, s.start)
 		s.wantProblems()
+		s.wantTexts(map[string][]string{"info.txt": {sequenceName(1) + ": still being written"}, "info.json": {sequenceName(1)}})
 		if s.generation() != before {
 			t.Errorf("a file of %d bytes that is left out changed user.generation", len(stage))
 		}
 	}
 	s.write(sequenceName(1), s.second)
 	s.want(detectorData, s.everything)
+	s.wantTexts(map[string][]string{"info.txt": {"!being written"}})
 }
 
 func TestUnfinishedFileIsLostAfterAMinute(t *testing.T) {

@@ -85,7 +85,8 @@ func TestTrainsChosenByALostSourceNeedPartial(t *testing.T) {
 	}
 	left := map[string][]byte{}
 	for _, path := range paths {
-		left[path] = s.read(path)
+		left[path] = s.read("@partial/" + path)
+		s.wantError(path, "EIO")
 	}
 	s.write(lost, []byte("damaged"))
 	for _, path := range paths {

@@ -36,8 +36,16 @@ type Options struct {
 	AllowPaths []string      // folders in which a file may name other files
 	// Shared says that other users will read the tree. Links then stay inside
 	// the sources and AllowPaths, and Permit must be asked.
-	Shared        bool
+	Shared bool
+	// Confined keeps links inside the sources and AllowPaths, in a tree that is not Shared.
+	// A proposal's raw, proc, red and usr count as inside.
+	Confined bool
+	// NoWait is for a program that looks once. A file that is not whole is then lost at once,
+	// and not left out for a minute as one that is still being written.
+	NoWait        bool
 	NoSignRequest bool // read S3 without credentials
+	// Opened is told the path of each local file that is opened, from any goroutine. It may be nil.
+	Opened func(path string)
 	// IndexCache is a folder in which to keep what is read on entering a run, for later
 	// processes. If it is empty, nothing is written.
 	IndexCache string
@@ -93,13 +101,14 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 		}
 	}
 	t.store, err = store.New(store.Options{
-		Cache: t.cache, AllowPaths: opts.AllowPaths, Confined: opts.Shared, NoSignRequest: opts.NoSignRequest,
+		Cache: t.cache, AllowPaths: opts.AllowPaths, Confined: opts.Shared || opts.Confined, NoSignRequest: opts.NoSignRequest, Opened: opts.Opened,
 	})
 	if err != nil {
 		return nil, err
 	}
 	t.catalog, err = catalog.New(t.store, t.cache, catalog.Options{
-		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Shared: opts.Shared, Index: t.index,
+		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Index: t.index,
+		Shared: opts.Shared, Confined: opts.Confined && !opts.Shared, NoWait: opts.NoWait,
 	})
 	if err == nil {
 		t.root, err = locate(t.catalog)

@@ -61,7 +61,7 @@ func (f *daemonFlags) open(sources []string) (*layout.Tree, error) {
 		out = file
 	}
 	f.log = slog.New(slog.NewTextHandler(secretFilter{out, sources}, &slog.HandlerOptions{Level: f.logLevel.Level}))
-	f.refresh = f.halfRefresh()
+	f.refresh, f.waits = f.halfRefresh(), true
 	addSpareThreads()
 	return f.treeFlags.open(sources)
 }

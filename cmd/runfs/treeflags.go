@@ -32,11 +32,14 @@ type treeFlags struct {
 	noSignRequest bool
 	noIndex       bool
 
-	// Set by the commands that mount or export.
+	// Set by the commands that mount, serve or export.
+	waits    bool // for writers, since it will look again
 	refresh  time.Duration
 	format   formatFlag
 	portable bool
 	shared   bool
+	confined bool
+	opened   func(path string)
 	log      *slog.Logger
 }
 
@@ -73,6 +76,9 @@ func (f *treeFlags) options() layout.Options {
 		Inputs:        f.inputs,
 		AllowPaths:    f.allowPaths,
 		Shared:        f.shared,
+		Confined:      f.confined,
+		NoWait:        !f.waits,
+		Opened:        f.opened,
 		NoSignRequest: f.noSignRequest,
 		IndexCache:    f.indexCache(),
 		Format:        f.format.String(),

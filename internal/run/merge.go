@@ -32,6 +32,7 @@ func Merge(runs []*Run) *Run {
 		merged.Beside = append(merged.Beside, r.Beside...)
 		merged.Losses = append(merged.Losses, r.Losses...)
 		merged.Notes = append(merged.Notes, r.Notes...)
+		merged.Unfinished = append(merged.Unfinished, r.Unfinished...)
 		details = append(details, r.Details)
 	}
 	merged.Trains, merged.Details = Union(all...), details

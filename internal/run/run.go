@@ -38,6 +38,8 @@ type Run struct {
 	Files     []*h5.File
 	Losses    []Loss
 	Notes     []string // problems that were seen on opening, other than Losses
+	// Unfinished names what is left out for now, because it is still being written.
+	Unfinished []string
 	// Beside is the other HDF5 files of its folder: those that are lost, and those that are no part of it.
 	Beside  []FileBeside
 	Details Details
@@ -220,7 +222,7 @@ func (r *Run) IsLarge() bool {
 
 // Weight estimates the memory that the run holds.
 func (r *Run) Weight() int64 {
-	weight := int64(8*(len(r.Trains)+len(r.Suspect)) + 256*(len(r.Notes)+len(r.Losses)+len(r.Beside)))
+	weight := int64(8*(len(r.Trains)+len(r.Suspect)) + 256*(len(r.Notes)+len(r.Unfinished)+len(r.Losses)+len(r.Beside)))
 	for _, source := range r.Sources {
 		weight += int64(512 + 24*len(source.Files))
 	}

@@ -18,6 +18,7 @@ func OpenLazily(location Location) (File, error) {
 	}
 	f := &localFile{key: descriptorKey{l, inodeOf(&st)}, info: infoOf(&st), opened: stateOf(&st), born: bornUnknown}
 	f.checkedAt.Store(f.opened.ctime)
+	l.store.noteOpened(l)
 	return f, nil
 }
 

@@ -20,6 +20,8 @@ type local struct {
 	store *Store
 	path  string
 	fence string // if set, the path must resolve inside this folder or AllowPaths
+
+	unconfined bool
 }
 
 // inode says which file a name leads to, and state which version of it.
@@ -48,7 +50,7 @@ func infoOf(st *unix.Stat_t) Info {
 
 func (l local) String() string            { return l.path }
 func (l local) Base() string              { return filepath.Base(l.path) }
-func (l local) Parent() Location          { return local{l.store, filepath.Dir(l.path), l.fence} }
+func (l local) Parent() Location          { return l.at(filepath.Dir(l.path)) }
 func (l local) LocalPath() (string, bool) { return l.path, true }
 
 func (l local) Child(name string) Location {
@@ -59,7 +61,13 @@ func (l local) Child(name string) Location {
 }
 
 func (l local) child(name string) local {
-	return local{l.store, strings.TrimSuffix(l.path, "/") + "/" + name, l.fence}
+	return l.at(strings.TrimSuffix(l.path, "/") + "/" + name)
+}
+
+// at is another path with the same bounds.
+func (l local) at(path string) local {
+	l.path = path
+	return l
 }
 
 func (l local) Stat() (Info, error) {

@@ -40,6 +40,7 @@ func (l local) Open() (File, error) {
 		file, err := l.pin()
 		if err == nil {
 			l.store.filesOpened.Add(1)
+			l.store.noteOpened(l)
 			return file, nil
 		}
 		if attempt == openAttempts || !errors.Is(err, fault.ErrChanged) {

@@ -146,12 +146,20 @@ type statusError struct {
 	hint   string
 }
 
+// otherCauses are S3's errors that come with status 403, though no credentials would help.
+var otherCauses = map[string]string{
+	"InvalidObjectState":   "the object is archived, as in Glacier; restore it first, as with 'aws s3api restore-object'",
+	"RequestTimeTooSkewed": "this machine's clock is too far from the server's; set it right",
+}
+
 func (e *statusError) Error() string {
 	answer := fmt.Sprintf("%d %s", e.status, http.StatusText(e.status))
 	if e.code != "" {
 		answer += ", " + e.code
 	}
 	switch kind := e.Unwrap(); {
+	case otherCauses[e.code] != "":
+		return otherCauses[e.code] + " (" + answer + ")"
 	case errors.Is(kind, fs.ErrNotExist):
 		return "it does not exist (" + answer + ")"
 	case errors.Is(kind, fault.ErrDenied):
@@ -162,6 +170,8 @@ func (e *statusError) Error() string {
 
 func (e *statusError) Unwrap() error {
 	switch {
+	case otherCauses[e.code] != "", e.asksToRetry():
+		return nil
 	case e.status == http.StatusNotFound, e.status == http.StatusGone:
 		return fs.ErrNotExist
 	case e.status == http.StatusUnauthorized, e.status == http.StatusForbidden,

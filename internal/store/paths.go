@@ -56,7 +56,7 @@ func (e *outsideError) Error() string {
 
 const rawBounds = "the folder of the file that names it"
 
-func (l local) restricted() bool { return l.fence != "" || l.store.opts.Confined }
+func (l local) restricted() bool { return l.fence != "" || l.store.opts.Confined && !l.unconfined }
 
 // admit says whether l may be the file at resolved, a path without symlinks.
 func (l local) admit(resolved string) error {

@@ -42,7 +42,7 @@ func (l local) renamed(want inode) (local, bool) {
 		var st unix.Stat_t
 		path := filepath.Join(searched, name, rest)
 		if unix.Lstat(path, &st) == nil && inodeOf(&st) == want {
-			return local{l.store, path, l.fence}, true
+			return l.at(path), true
 		}
 	}
 	return l, false

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 )
 
 const (
@@ -78,10 +80,17 @@ func (e *statusError) classified() error {
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return transient{e}
 	}
-	if e.code == "RequestTimeout" { // S3 sends it with status 400
+	if e.asksToRetry() {
 		return transient{e}
 	}
 	return e
+}
+
+// asksToRetry goes by S3's name for the error, since its status may be 400 or 403.
+func (e *statusError) asksToRetry() bool {
+	_, timedOut := retry.DefaultRetryableErrorCodes[e.code]
+	_, throttled := retry.DefaultThrottleErrorCodes[e.code]
+	return timedOut || throttled
 }
 
 // clock lets tests skip the pauses.

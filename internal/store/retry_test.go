@@ -1,9 +1,13 @@
 package store
 
 import (
+	"errors"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
+
+	"runfs/internal/fault"
 )
 
 // busyUntil refuses all requests until that much time has passed on the store's clock.
@@ -69,12 +73,28 @@ func TestRetryAfter(t *testing.T) {
 	})
 }
 
-func TestRequestTimeoutIsRetried(t *testing.T) {
+func TestS3ErrorsAreRetriedByTheirNames(t *testing.T) {
 	s, store := newServer(t), remoteStore(t, Options{})
-	busyUntil(s, store, 1, func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusBadRequest, "RequestTimeout") })
-	wantEqual(t, content(t, locate(t, store, "s3://bucket/f")), "data")
+	for code, status := range map[string]int{"RequestTimeout": 400, "ThrottlingException": 400, "RequestThrottled": 403} {
+		store := remoteStore(t, Options{})
+		busyUntil(s, store, 1, func(w http.ResponseWriter, _ *http.Request) { refuse(w, status, code) })
+		wantEqual(t, content(t, locate(t, store, "s3://bucket/f")), "data")
+	}
 
 	busyUntil(s, store, 1, func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusBadRequest, "InvalidArgument") })
 	_, err := locate(t, store, "s3://bucket/f").Open()
 	wantError(t, err, nil, "InvalidArgument")
+}
+
+func TestRefusalsThatAreNotAboutCredentials(t *testing.T) {
+	s := newServer(t)
+	for code, cause := range map[string]string{"InvalidObjectState": "archived", "RequestTimeTooSkewed": "clock"} {
+		store := remoteStore(t, Options{})
+		busyUntil(s, store, time.Hour, func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusForbidden, code) })
+		_, err := locate(t, store, "s3://bucket/f").Stat()
+		wantError(t, err, nil, cause)
+		if errors.Is(err, fault.ErrDenied) || strings.Contains(err.Error(), "credentials") {
+			t.Errorf("%s is blamed on access: %v", code, err)
+		}
+	}
 }

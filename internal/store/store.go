@@ -25,6 +25,8 @@ type Options struct {
 	AllowPaths    []string     // folders in which files may name other files
 	Confined      bool         // symlinks and named files must stay inside the SOURCEs and AllowPaths
 	NoSignRequest bool         // ask S3 without credentials
+	// Opened is told the path of each local file that is opened. It may be nil.
+	Opened func(path string)
 }
 
 // Store hands out locations. It is safe for concurrent use.
@@ -99,12 +101,34 @@ func (s *Store) addRoot(root string) {
 	}
 }
 
+// Admit makes all that a local name leads to count as inside the SOURCEs.
+func (s *Store) Admit(l Location) {
+	if path, ok := l.LocalPath(); ok && s.opts.Confined {
+		s.addRoot(resolveExisting(path))
+	}
+}
+
+// Unconfined is l without the bounds of its store, for deciding whether to Admit it.
+func Unconfined(l Location) Location {
+	if free, ok := l.(local); ok {
+		free.unconfined = true
+		return free
+	}
+	return l
+}
+
+func (s *Store) noteOpened(l local) {
+	if s.opts.Opened != nil {
+		s.opts.Opened(l.path)
+	}
+}
+
 // confine refuses a name that resolves outside the SOURCEs, if the store is confined.
 func (s *Store) confine(name, resolved string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.opts.Confined && !inside(resolved, s.roots...) {
-		return &outsideError{name, "the SOURCEs of a shared mount"}
+		return &outsideError{name, "the SOURCEs"}
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package exdf
 
 import (
-	"fmt"
 	"slices"
 
 	"runfs/internal/run"
@@ -26,7 +25,7 @@ func build(contents run.Contents) *run.Run {
 	for i, f := range contents.Files {
 		files[i] = f.(*File)
 	}
-	for _, l := range slices.Concat(lost, gaps(files, lost)) {
+	for _, l := range slices.Concat(lost, absentFiles(files, lost)) {
 		name, _ := ParseName(l.Name)
 		r.Losses = append(r.Losses, run.Loss{Aggregator: name.Aggregator, Cause: l.Cause})
 	}
@@ -69,32 +68,4 @@ func addSources(r *run.Run, sources map[string]*source, f *File, origin string) 
 			shown.Lost, shown.Aggregator = lost, name.Aggregator
 		}
 	}
-}
-
-// gaps finds sequence files that are missing between others. One missing at either
-// end cannot be told from a run of which only a part was copied.
-func gaps(files []*File, lost []run.LostFile) []run.LostFile {
-	var present []string
-	for _, f := range files {
-		present = append(present, f.Name())
-	}
-	for _, l := range lost {
-		present = append(present, l.Name)
-	}
-	slices.Sort(present)
-	var missing []run.LostFile
-	previous := map[Name]int{}
-	for _, file := range present {
-		name, ok := ParseName(file)
-		if !ok {
-			continue
-		}
-		series := Name{Run: name.Run, Aggregator: name.Aggregator}
-		if before, seen := previous[series]; seen && name.Sequence > before+1 {
-			absent := fmt.Sprintf("%s-%s-S%05d.h5", name.Run, name.Aggregator, before+1)
-			missing = append(missing, run.LostFile{Name: absent, Cause: fmt.Errorf("%s: it is not there, though %s is", absent, file)})
-		}
-		previous[series] = name.Sequence
-	}
-	return missing
 }

@@ -26,24 +26,30 @@ const (
 
 // Catalog opens places, and looks at them again when they are used.
 type Catalog struct {
-	store   *store.Store
-	cache   *cache.Cache
-	opener  *h5.Opener
-	refresh time.Duration
-	aliases store.Location // may be nil
-	inputs  []inputs.Folder
-	recent  *lru.Cache[string, *watch]
+	store    *store.Store
+	cache    *cache.Cache
+	opener   *h5.Opener
+	refresh  time.Duration
+	noWait   bool
+	confined bool
+	aliases  store.Location // may be nil
+	inputs   []inputs.Folder
+	recent   *lru.Cache[string, *watch]
+	// sourceOwners is the users who own the local SOURCEs. Locate sets it.
+	sourceOwners []uint32
 
 	polls, snapshots atomic.Int64
 }
 
 // Options are a catalog's settings.
 type Options struct {
-	Refresh time.Duration
-	Aliases string
-	Inputs  []string
-	Shared  bool
-	Index   *diskcache.Cache // may be nil
+	Refresh  time.Duration
+	Aliases  string
+	Inputs   []string
+	Shared   bool
+	Confined bool // but not Shared
+	NoWait   bool
+	Index    *diskcache.Cache // may be nil
 }
 
 // New returns an empty catalog.
@@ -52,7 +58,10 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog := &Catalog{store: files, cache: c, opener: &h5.Opener{Cache: c, Index: opts.Index, Eager: opts.Shared}, refresh: opts.Refresh, recent: recent}
+	catalog := &Catalog{
+		store: files, cache: c, opener: &h5.Opener{Cache: c, Index: opts.Index, Eager: opts.Shared},
+		refresh: opts.Refresh, noWait: opts.NoWait, confined: opts.Confined, recent: recent,
+	}
 	if err := catalog.locateInputs(opts.Inputs); err != nil {
 		return nil, err
 	}

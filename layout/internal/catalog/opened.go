@@ -36,6 +36,7 @@ type openedFile struct {
 	content run.File
 	// mayBeHeld says that a writer that is not in SWMR mode seemed to have the file open.
 	mayBeHeld bool
+	noWait    bool
 }
 
 func (s *openedFile) isPlain() bool { return s.err == nil && s.content == nil }
@@ -67,9 +68,12 @@ func (s *openedFile) pattern() (filepattern.Pattern, bool) {
 
 func (s *openedFile) changedLately() bool { return time.Since(s.info.ModTime).Abs() < stillWritten }
 
+// awaited reports whether a writer is still given time to complete the file.
+func (s *openedFile) awaited() bool { return !s.noWait && s.changedLately() }
+
 // unfinished reports whether the file looks like one that is still being written.
 func (s *openedFile) unfinished() bool {
-	return (s.err != nil && !errors.Is(s.err, fault.ErrDenied) || s.mayBeHeld) && s.changedLately()
+	return (s.err != nil && !errors.Is(s.err, fault.ErrDenied) || s.mayBeHeld) && s.awaited()
 }
 
 // failure is why the file cannot be a part of a run.
@@ -91,7 +95,7 @@ func (s *openedFile) completePart() run.File {
 // abandoned says which trains a SWMR writer that has gone quiet never completed, if any.
 func (s *openedFile) abandoned() []string {
 	withholding, ok := s.content.(run.Withholding)
-	if !ok || !s.isLive() || s.changedLately() {
+	if !ok || !s.isLive() || s.awaited() {
 		return nil
 	}
 	train := withholding.FirstWithheld()
@@ -109,7 +113,7 @@ func (s *openedFile) heldError() error {
 func (c *Catalog) load(seen listedFile, as kind, reader *run.Reader) *openedFile {
 	var s *openedFile
 	for range openAttempts {
-		s = &openedFile{listedFile: seen, kind: as, reader: reader, opened: time.Now()}
+		s = &openedFile{listedFile: seen, kind: as, reader: reader, opened: time.Now(), noWait: c.noWait}
 		if s.err == nil {
 			s.err = c.read(s)
 		}
@@ -127,7 +131,7 @@ func (c *Catalog) load(seen listedFile, as kind, reader *run.Reader) *openedFile
 
 func (c *Catalog) read(s *openedFile) (err error) {
 	if s.file, err = c.opener.OpenSeen(s.location, s.info); err != nil {
-		return err
+		return nameOtherFormat(s.location, err)
 	}
 	s.info = s.file.Info
 	s.mayBeHeld = s.changedLately() && s.file.MayBeHeldByWriter()

@@ -75,6 +75,7 @@ func (c *Catalog) Locate(sources []string) (Place, error) {
 	for _, source := range sources {
 		m, err := c.locate(source)
 		if err == nil {
+			c.admitAround(m)
 			err = c.checkMember(m)
 		}
 		if err != nil {
@@ -144,7 +145,7 @@ func (c *Catalog) isHDF5(location store.Location) bool {
 func (c *Catalog) checkMember(m member) error {
 	if !m.isFolder && m.pattern == nil {
 		_, err := c.opener.Open(m.location)
-		return err
+		return nameOtherFormat(m.location, err)
 	}
 	entries, err := m.location.List()
 	if err != nil {

@@ -63,15 +63,21 @@ func (c *Catalog) eachRun(ctx context.Context, folder *Snapshot, visit func(tabl
 		}
 		at := path.Join(folder.watch.path, name)
 		s, err := c.Enter(at, place)
-		if err != nil {
+		switch {
+		case errors.Is(err, errOtherFormat), err == nil && s.Run == nil:
+			// It may yet become a run. Nothing of it is shown, so it takes no rights.
+			var version work.ID
+			if s != nil {
+				version = s.ID
+			}
+			inputs.NoteRun(ctx, folder.surveys[0].location, nil, time.Time{}, version, c.versionOf(at, place))
+			continue
+		case err != nil:
 			err = visit(tables.Run{Name: name, Err: err})
 			c.noteRun(ctx, at, place, nil)
-		} else if s.Run != nil {
+		default:
 			err = visit(tables.Run{Name: name, View: s.view})
 			c.noteRun(ctx, at, place, s)
-		} else {
-			// It may yet become a run. Nothing of it is shown, so it takes no rights.
-			inputs.NoteRun(ctx, folder.surveys[0].location, nil, time.Time{}, s.ID, c.versionOf(at, place))
 		}
 		if err != nil {
 			return err

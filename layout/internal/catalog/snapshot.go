@@ -32,6 +32,7 @@ type Snapshot struct {
 	watch      *watch
 	surveys    []survey
 	files      [][]*openedFile // for each survey, the files that count
+	unfinished []string        // the names of those that are left out, while they are being written
 	aliases    []listedFile
 	children   map[string]Place
 	permits    permits
@@ -81,7 +82,8 @@ func (c *Catalog) openFiles(s *Snapshot, known map[string]*openedFile) error {
 		}
 		c.catchUp(files)
 		all = append(all, files...)
-		s.files = append(s.files, withoutUnfinished(files))
+		kept, leftOut := withoutUnfinished(files)
+		s.files, s.unfinished = append(s.files, kept), append(s.unfinished, leftOut...)
 	}
 	clear(known)
 	for _, opened := range all {
@@ -113,23 +115,25 @@ func (c *Catalog) catchUp(files []*openedFile) {
 
 // withoutUnfinished leaves out the last files of each aggregator, or of a series, while
 // they are being written. What is left is a prefix of the data.
-func withoutUnfinished(files []*openedFile) []*openedFile {
+func withoutUnfinished(files []*openedFile) (kept []*openedFile, leftOut []string) {
 	if !slices.ContainsFunc(files, (*openedFile).unfinished) {
-		return files
+		return files, nil
 	}
-	var kept []*openedFile
 	hasLater := map[string]bool{}
 	for _, s := range slices.Backward(files) {
 		if s.kind == singleFile || hasLater[s.sequence()] || !s.unfinished() {
 			kept, hasLater[s.sequence()] = append(kept, s), true
+		} else {
+			leftOut = append(leftOut, s.location.Base())
 		}
 	}
 	slices.Reverse(kept)
-	return kept
+	slices.Reverse(leftOut)
+	return kept, leftOut
 }
 
 func (s *Snapshot) identify() work.ID {
-	var text []byte
+	text := fmt.Appendf(nil, "%q\n", s.unfinished)
 	for i, surveyed := range s.surveys {
 		text = fmt.Appendf(text, "%q %d\n", surveyed.location, surveyed.kind)
 		for _, entry := range surveyed.entries {
@@ -166,7 +170,7 @@ func (c *Catalog) buildData(s *Snapshot) error {
 	}
 	s.Run = run.Merge(runs)
 	naming, problems := readAliases(s.aliases)
-	s.Run.Notes = append(s.Run.Notes, problems...)
+	s.Run.Notes, s.Run.Unfinished = append(s.Run.Notes, problems...), append(s.Run.Unfinished, s.unfinished...)
 	s.view = view.OfRun(s.Run, c.inputsOf(s.surveys), naming)
 	s.Root = tree.Run(s.view)
 	s.stamp(len(s.Run.Trains))
@@ -187,19 +191,21 @@ func (s *Snapshot) showPlain(only *openedFile, folders *inputs.Folders) (err err
 
 func (c *Catalog) buildRun(snapshot *Snapshot, id work.ID, surveyed survey, files []*openedFile) *run.Run {
 	contents, reader := run.Contents{ID: id, Origin: surveyed.origin, Cache: c.cache}, surveyed.reader
-	var notes []string
+	var notes, unfinished []string
 	for _, s := range files {
 		switch err := s.failure(); {
 		case err != nil:
 			contents.Lost = append(contents.Lost, run.LostFile{Name: s.location.Base(), Cause: err})
 		case s.unfinished():
 			contents.Files = append(contents.Files, s.completePart())
+			unfinished = append(unfinished, "the last iteration of "+s.location.Base())
 		default:
 			contents.Files, notes = append(contents.Files, s.content), append(notes, s.abandoned()...)
 		}
 		reader = s.reader
 	}
 	r := reader.Build(contents)
+	r.Unfinished = unfinished
 	r.Notes, r.Beside = append(r.Notes, notes...), c.filesBeside(snapshot, surveyed, contents.Lost)
 	return r
 }

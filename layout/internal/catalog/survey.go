@@ -48,7 +48,7 @@ func (c *Catalog) survey(m member) (survey, error) {
 		s.kind, s.files = singleFile, []listedFile{{location: m.location, info: info}}
 		return s, err
 	}
-	entries, err := m.location.List()
+	entries, err := c.listWithParts(m.location, c.isTrustedLink)
 	switch {
 	case err != nil:
 		return s, err

@@ -47,7 +47,7 @@ func (f runFolder) info(context.Context) (any, error) {
 		"duration_seconds": f.duration(), "suspect_trains": len(trains) - len(run.Without(trains, r.Suspect)),
 		"sources": append([]string{}, r.SourceNames()...), "files": locations(r.Files), "lost_files": len(r.Losses),
 		"auxiliary_sources": append([]string{}, slices.Sorted(maps.Keys(r.Auxiliary))...),
-		"metadata":          metadata,
+		"metadata":          metadata, "unfinished": append([]string{}, r.Unfinished...),
 	}
 	if len(trains) > 0 {
 		info["first_train_id"], info["last_train_id"] = trains[0], trains[len(trains)-1]
@@ -113,6 +113,9 @@ func (f runFolder) overview() []string {
 	}
 	if len(r.Losses) > 0 {
 		lines = append(lines, fmt.Sprintf("Lost\t%d more; see problems.txt", len(r.Losses)))
+	}
+	if len(r.Unfinished) > 0 {
+		lines = append(lines, "Left out\t"+names.Printable(strings.Join(r.Unfinished, ", "))+": still being written")
 	}
 	return lines
 }
