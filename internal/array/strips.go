@@ -12,6 +12,7 @@ type Cuts struct {
 // from First on, and the others Pitch apart.
 type Strip struct {
 	Array
+	Region            Region
 	First, Run, Pitch int64
 }
 
@@ -23,13 +24,13 @@ func Strips(a Array) []Strip {
 	}
 	shape := a.Shape()
 	if len(cuts.At) < 3 {
-		return []Strip{{a, 0, Len(a), Len(a)}}
+		return []Strip{{a, Whole(shape), 0, Len(a), Len(a)}}
 	}
 	strips, inner := make([]Strip, len(cuts.At)-1), Count(shape[cuts.Axis+1:])
 	for i := range strips {
 		region, count := Whole(shape), cuts.At[i+1]-cuts.At[i]
 		region[cuts.Axis] = Axis{Start: cuts.At[i], Step: 1, Count: count}
-		strips[i] = Strip{Slice(a, region), cuts.At[i] * inner, count * inner, shape[cuts.Axis] * inner}
+		strips[i] = Strip{Slice(a, region), region, cuts.At[i] * inner, count * inner, shape[cuts.Axis] * inner}
 	}
 	return strips
 }

@@ -1,68 +1,51 @@
 package array
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"math"
-	"slices"
 )
 
-// Packing is how netCDF stores physical values as other numbers.
+// Packing is how a file stores physical values as other numbers: stored * Scale + Offset.
 type Packing struct {
 	Scale, Offset float64
-	// Missing is the stored elements that stand for no value.
-	Missing [][]byte
-	// Unsigned says that the bits of signed integers are those of unsigned ones.
-	Unsigned bool
+	// OffsetFirst makes that (stored + Offset) * Scale, as NeXus has it.
+	OffsetFirst bool
 }
 
-type unpacked struct {
-	Array
-	Packing
+// NoPacking leaves numbers as they are.
+var NoPacking = Packing{Scale: 1}
+
+// Unpack gives real numbers, read as the marking's Type, as physical values in float64: NaN where they are marked.
+func Unpack(a Array, p Packing, m Marking) Array {
+	nan, _ := ParseElement(Float64, "nan")
+	return unpacked{&mapped{a, Float64, func(dst, src []byte) {
+		if !toFloats(dst, Float64, src, m.Type) {
+			for i := range len(dst) / 8 {
+				storeFloat(dst[8*i:][:8], Float64At(m.Type, src, i))
+			}
+		}
+		for rest := dst; len(rest) > 0 && p != NoPacking; rest = rest[8:] {
+			le.PutUint64(rest, math.Float64bits(p.physical(math.Float64frombits(le.Uint64(rest)))))
+		}
+		m.overwrite(dst, src, nan)
+	}}}
 }
 
-// Unpack gives real numbers as float64: NaN where they are missing, and else scaled and then offset.
-func Unpack(a Array, p Packing) Array { return &unpacked{a, p} }
-
-func (u *unpacked) DType() DType { return Float64 }
-
-func (u *unpacked) Slice(region Region) Array { return Unpack(Slice(u.Array, region), u.Packing) }
-
-func (u *unpacked) Read(ctx context.Context, first int64, dst []byte) error {
-	from := u.Array.DType()
-	if u.Unsigned && from.Kind == Int {
-		from.Kind = Uint
+func (p Packing) physical(x float64) float64 {
+	switch {
+	case p.Offset == 0:
+		return x * p.Scale
+	case p.OffsetFirst:
+		return (x + p.Offset) * p.Scale
 	}
-	// The stored elements go to the end of dst, where the results overtake none of them.
-	src := dst[len(dst)-len(dst)/8*from.Size:]
-	if err := u.Array.Read(ctx, first, src); err != nil {
-		return err
-	}
-	for ; len(dst) > 0; src, dst = src[from.Size:], dst[8:] {
-		binary.LittleEndian.PutUint64(dst, math.Float64bits(u.value(from.Kind, src[:from.Size])))
-	}
-	return nil
+	return float64(x*p.Scale) + p.Offset // the conversion rules out a fused multiply-add
 }
 
-func (p *Packing) value(kind Kind, element []byte) float64 {
-	x := load(kind, element).real(8)
-	if slices.ContainsFunc(p.Missing, func(missing []byte) bool {
-		return bytes.Equal(missing, element) || kind == Float && loadFloat(missing) == x
-	}) {
-		return numpyNaN
-	}
-	if x = float64(x * p.Scale); p.Offset != 0 { // the conversion rules out a fused multiply-add
-		x += p.Offset
-	}
-	return x
+// unpacked keeps the tail that was never written known.
+type unpacked struct{ *mapped }
+
+func (u unpacked) Slice(region Region) Array {
+	return unpacked{&mapped{Slice(u.source, region), u.dtype, u.change}}
 }
 
-var numpyNaN = math.Float64frombits(0x7ff8 << 48)
-
-// AsElement is the element of type to that stands for a real number of another type. A float is
-// rounded to a float, but it is false for a number that an integer type does not have.
-func AsElement(from DType, src []byte, to DType) ([]byte, bool) {
-	n, element := load(from.Kind, src), make([]byte, to.Size)
-	return element, n.store(to.Kind, element) && (to.Kind == Float || load(to.Kind, element).real(8) == n.real(8))
-}
+func (u unpacked) UsedRows(ctx context.Context) (int64, error) { return UsedRows(ctx, u.source) }

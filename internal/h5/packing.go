@@ -29,25 +29,26 @@ func (a Attributes) Unpacked() labelled.Label {
 }
 
 // Packing is what netCDF's attributes say of real numbers of that type.
-func (a Attributes) Packing(stored array.DType) (array.Packing, error) {
+func (a Attributes) Packing(stored array.DType) (array.Packing, array.Marking, error) {
 	for _, name := range packingNames {
 		if err := cmp.Or(a[name].Err, a[""].Err); err != nil {
-			return array.Packing{}, err
+			return array.Packing{}, array.Marking{}, err
 		}
 	}
 	unsigned, _ := a.Text("_Unsigned")
-	p := array.Packing{Unsigned: strings.EqualFold(unsigned, "true") && stored.Kind == array.Int}
+	p, m := array.Packing{}, array.Marking{Type: stored}
 	var scaleErr, offsetErr error
 	p.Scale, scaleErr = a.oneNumber("scale_factor", 1)
 	p.Offset, offsetErr = a.oneNumber("add_offset", 0)
 	types := []array.DType{stored}
-	if p.Unsigned {
+	if strings.EqualFold(unsigned, "true") && stored.Kind == array.Int {
+		m.Type.Kind = array.Uint
 		types = append(types, array.DType{Kind: array.Uint, Size: stored.Size})
 	}
 	fill, fillErr := a.markers("_FillValue", types)
 	missing, missingErr := a.markers("missing_value", types)
-	p.Missing = append(fill, missing...)
-	return p, cmp.Or(scaleErr, offsetErr, fillErr, missingErr)
+	m.Values = append(fill, missing...)
+	return p, m, cmp.Or(scaleErr, offsetErr, fillErr, missingErr)
 }
 
 func (a Attributes) oneNumber(name string, otherwise float64) (float64, error) {

@@ -29,6 +29,8 @@ type Entries struct {
 	Vectors []Vector
 	// Gaps is nil if every value is there.
 	Gaps *Gaps
+	// Marks is nil unless a convention says which stored values are not data.
+	Marks *Marks
 	// Mask has the shape of Values, and is cut and moved as they are. It may be nil.
 	Mask array.Array
 	// Axes may be nil; see NamedAxes. Geometry is the file that assembled them, if one did.
@@ -116,9 +118,12 @@ func (e Entries) WithInfo(name string, value any) Entries {
 	return e
 }
 
-// Rearrange cuts or moves the values, and their gaps and mask alike. It keeps their entries.
+// Rearrange cuts or moves the values, and their gaps, marks and mask alike. It keeps their entries.
 func (e Entries) Rearrange(move func(array.Array) array.Array) Entries {
-	e.Values = move(e.Values)
+	before := e.Values
+	if e.Values = move(before); e.Marks != nil {
+		e.Marks = e.Marks.move(before, e.Values, move)
+	}
 	if e.Mask != nil {
 		e.Mask = move(e.Mask)
 	}
@@ -149,7 +154,7 @@ func (e Entries) Keep(ctx context.Context, filter index.Filter) (Entries, error)
 }
 
 // Join puts entries of successive trains together. They have neither masks nor
-// vectors. The result has no Values unless all are of one type and shape.
+// vectors. The result has no Values unless all are of one type, shape and unit.
 func Join(all []Entries) Entries {
 	joined := all[0]
 	if len(all) == 1 {
@@ -171,9 +176,11 @@ func Join(all []Entries) Entries {
 			joined.Refusal = e.Refusal
 		}
 	}
-	joined.Rows, joined.Positions, joined.Values, joined.Gaps = index.Join(rows), array.Concat(positions), nil, nil
+	joined.Rows, joined.Positions, joined.Values = index.Join(rows), array.Concat(positions), nil
+	joined.Gaps, joined.Marks = nil, nil
 	if alike {
 		joined.Values, joined.Gaps = array.Concat(values), joinGaps(all)
+		joined.Marks = joinMarks(all, joined.Values)
 	}
 	return joined
 }

@@ -47,21 +47,40 @@ func joinGaps(all []Entries) *Gaps {
 func (e Entries) Convert(to array.DType) Entries {
 	if from := e.Values.DType(); e.Gaps != nil && !array.Widens(from, to) {
 		// What stands in a gap must not be found out of range.
-		e.Values = array.Fill(e.Values, e.Gaps.Where, make([]byte, from.Size))
+		e = e.fillGaps(make([]byte, from.Size))
 	}
-	e.Values = array.Convert(e.Values, to)
+	converted := array.Convert(e.Values, to)
+	if e.Marks != nil {
+		e.Marks = e.convertMarks(converted)
+	}
+	e.Values = converted
 	return e
 }
 
-// Filled puts the fill value in the gaps, and from then on it is data. fill is the argument of
-// @fill, or empty for the type's own. One that does not suit the type becomes the Refusal.
+func (e Entries) fillGaps(element []byte) Entries {
+	e.Values = array.Fill(e.Values, e.Gaps.Where, element)
+	if e.Marks != nil && e.Marks.cleared != nil {
+		return e.withMarks(func(m *Marks) { m.cleared = array.Fill(m.cleared, e.Gaps.Where, element) })
+	}
+	return e
+}
+
+// Filled puts the fill value in the gaps, and in the marks after FillMarks. From then on it is data.
+// fill is the argument of @fill, or empty for the type's own. One that does not suit the type becomes the Refusal.
 func (e Entries) Filled(fill string) Entries {
+	if e.Marks != nil && e.Marks.filled {
+		element, err := (&Gaps{NeedsFill: "@masked"}).element(e.Values.DType(), fill)
+		if err == nil {
+			e.Values = e.replaceMarked(element)
+		}
+		e.Marks, e.Refusal = nil, cmp.Or(e.Refusal, err)
+	}
 	if e.Gaps == nil {
 		return e
 	}
 	element, err := e.Gaps.element(e.Values.DType(), fill)
 	if err == nil && (!e.Gaps.Zeroed || !array.IsZero(element)) {
-		e.Values = array.Fill(e.Values, e.Gaps.Where, element)
+		e = e.fillGaps(element)
 	}
 	e.Gaps, e.Refusal = nil, cmp.Or(e.Refusal, err)
 	return e
@@ -78,16 +97,26 @@ func (e Entries) settleFill(fill string) Entries {
 }
 
 // Remap gives each value another. Gaps that @fill has not made data hold the new type's fill value,
-// and a reduction still leaves them out.
+// and a reduction still leaves them out. So it does marked values, which become NaN, or 0 in a type that has none.
 func (e Entries) Remap(fill string, change func(array.Array) array.Array) Entries {
 	if fill != "" && e.Gaps != nil && e.Mask != nil {
 		// A later @masked must still find what was never recorded: the gaps that no bit of the mask explains.
 		unrecorded := array.Fill(e.Gaps.Where, array.Convert(e.Mask, array.Boolean), []byte{0})
 		e.Mask = array.Fill(e.Mask, unrecorded, bytes.Repeat([]byte{0xff}, e.Mask.DType().Size))
 	}
-	e = e.settleFill(fill)
-	if e.Values = change(e.Values); e.Gaps != nil {
+	if e = e.settleFill(fill); e.Values.DType().Kind == array.Float {
+		e = e.MarksAsNaN()
+	}
+	if e.Values = change(e.inRange()); e.Gaps != nil {
 		e.Gaps = &Gaps{Where: e.Gaps.Where, AllBits: e.Gaps.AllBits}
+	}
+	if e.Marks == nil {
+		return e
+	}
+	wereNaN, t := e.Marks.areNaN, e.Values.DType()
+	e = e.withMarks(func(m *Marks) { m.areNaN, m.cleared = t.Kind == array.Float, nil })
+	if element, _ := new(Gaps).element(t, ""); !wereNaN {
+		e.Values = e.replaceMarked(element)
 	}
 	return e
 }

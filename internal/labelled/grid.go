@@ -59,6 +59,8 @@ func (e Entries) Slice(region array.Region) Entries {
 
 // Squeeze drops the entry axis of one entry, for its file.
 func (e Entries) Squeeze() Entries {
-	e.Values, e.Squeezed = array.Reshape(e.Values, e.EntryShape()), true
+	shape := e.EntryShape()
+	e = e.Rearrange(func(a array.Array) array.Array { return array.Reshape(a, shape) })
+	e.Squeezed = true
 	return e
 }

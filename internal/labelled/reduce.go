@@ -8,11 +8,18 @@ import (
 	"runfs/internal/index"
 )
 
-// ToReduce is the values and their gaps, as a reduction takes them.
+// ToReduce is the values, their gaps and their marks, as a reduction takes them.
 func (e Entries) ToReduce() reduce.Input {
 	in := reduce.Input{Values: e.Values, ID: e.ID, Title: e.Title}
 	if e.Gaps != nil {
 		in.Gaps = e.Gaps.Where
+	}
+	switch {
+	case !e.hasMarks() || e.Marks.areNaN:
+	case e.showsStored():
+		in.Marked, in.Gaps = e.Marks.By, either(in.Gaps, e.Marks.Masked)
+	default:
+		in.Values, in.Gaps = e.inRange(), e.Absent()
 	}
 	return in
 }
@@ -58,15 +65,15 @@ func (e Entries) ReduceTrains(s reduce.Statistic, fill string) Entries {
 
 func (e Entries) reduce(s reduce.Statistic, fill string, how func(reduce.Input, reduce.Statistic) array.Array) Entries {
 	e = e.settleFill(fill)
-	in := e.ToReduce()
-	e.Values, e.Gaps, e.Mask = how(in, s), nil, nil
+	in, absent := e.ToReduce(), e.Absent()
+	e.Values, e.Gaps, e.Marks, e.Mask = how(in, s), nil, nil, nil
 	e.ReadsEach = e.Reads(float64(array.Len(in.Values))) / float64(max(1, array.Len(e.Values)))
 	if s != reduce.Min && s != reduce.Max {
 		e.Element = nil // the names of an enum no longer apply
 	}
 	// The sum of nothing but gaps is 0, which the next reduction must not take for data.
-	if in.Gaps != nil && s == reduce.Sum && e.Values.DType().Kind != array.Float && array.Len(in.Values) > 0 {
-		gaps := reduce.Input{Values: in.Gaps, ID: e.ID.With("gaps"), Title: "the gaps in " + e.Title}
+	if absent != nil && s == reduce.Sum && e.Values.DType().Kind != array.Float && array.Len(in.Values) > 0 {
+		gaps := reduce.Input{Values: absent, ID: e.ID.With("gaps"), Title: "the gaps in " + e.Title}
 		e.Gaps = &Gaps{Where: how(gaps, reduce.Min), Zeroed: true}
 	}
 	return e

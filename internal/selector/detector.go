@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runfs/internal/fault"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
 	"runfs/internal/run/detector"
@@ -118,7 +119,17 @@ func parseMasked(s Selector) (Func, error) {
 			return nil, fmt.Errorf("%q is not a set of bits", s.Argument)
 		}
 	}
-	return adding(changing(s, func(e labelled.Entries) (labelled.Entries, error) { return detector.Masked(e, bits, s.Text) })), nil
+	return adding(changing(s, func(e labelled.Entries) (labelled.Entries, error) {
+		switch {
+		case e.Marks != nil && s.Argument == "":
+			return e.FillMarks(), nil
+		case e.Marks != nil:
+			return e, fault.New(fault.ErrInvalid, "bits are for a detector's mask; these values have marks, which @masked alone replaces")
+		case e.Mask == nil:
+			return e, fault.New(fault.ErrInvalid, "these values have neither marks nor a detector's mask of their shape; @nan=V turns a value into NaN")
+		}
+		return detector.Masked(e, bits, s.Text)
+	})), nil
 }
 
 func parseSlab(s Selector) (Func, error) {

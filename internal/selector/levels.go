@@ -56,7 +56,7 @@ func parseLevels(s Selector) (Func, error) {
 			return e, s.Invalid(fmt.Errorf("it is for real numbers, and these values are %s", t.Name()))
 		}
 		e = e.Remap(settings.Fill, func(a array.Array) array.Array { return array.Levels(a, low, high, to) })
-		e.Element, e.Scale = nil, labelled.Scale{Settled: true}
+		e.Element, e.Scale.Settled = nil, true
 		return e.WithoutUnits(), nil
 	}}), nil
 }

@@ -32,7 +32,7 @@ var Table = []Row{
 	{"cells", InSource | InKey, Required, parseFrameIDs(detector.Cell), "@cells=1:end or @cells=1,2,5", "Keeps a detector's frames by memory cell"},
 	{"modules", InSource | InKey, Required, parseModules, "@modules=0:4 or @modules=3,7", "Reads only some of a detector's modules"},
 	{"min_modules", InSource | InKey, Required, parseMinModules, "@min_modules=16", "Keeps trains in which so many modules have frames"},
-	{"masked", InKey, Optional, parseMasked, "@masked or @masked=0x21", "Puts the fill value where a detector's mask is set"},
+	{"masked", overValues, Optional, parseMasked, "@masked or @masked=0x21", "Puts the fill value where values are marked, or a detector's mask is set"},
 	{"slab", InKey, None, parseSlab, "@slab", "Puts a detector's modules one after another in a 2-D image"},
 	{"assembled", InKey, Optional, parseAssembled, "@assembled, @assembled=NAME for NAME.geom, or @assembled=nominal", "Puts each tile of a detector in its place"},
 
@@ -50,7 +50,7 @@ var Table = []Row{
 	{"max", overValues, Optional, parseReduction, "@max, @max=0, @max=0,-1 or @max=train", "Takes the greatest of each entry, some axes, or each train"},
 	{"by", InKey, Required, parseBy, "@by=entry, @by=cell, @by=pulse, @by=REF,RESOLUTION or @by=REF,RESOLUTION,LEAST", "Divides the statistics in stats/ into groups"},
 
-	{"fill", InSource | InKey, Required, parseFill, "@fill=-1 or @fill=nan", "Sets the value that stands where there is none"},
+	{"fill", InSource | overValues, Required, parseFill, "@fill=-1 or @fill=nan", "Sets the value that stands where there is none"},
 	{"rgb", overValues, None, parseRGB, "@rgb", "Takes a last axis of 3 for colour in images"},
 	{"header", overValues, Required, parseHeader, "@header=NAME, for NAME.yml in the inputs folder", "Adds lines to the header of each CBF"},
 	{"format", overTrains | InDataset | InGroup, Required, parseElsewhere, "@format=npy or @format=zarr", "Lists each value once, in that form"},

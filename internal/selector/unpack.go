@@ -36,11 +36,11 @@ func unpack(s Selector, e labelled.Entries) (labelled.Entries, error) {
 	if !ok {
 		return e, s.Invalid(errors.New("these values have no attributes that say how"))
 	}
-	packing, err := attributes.Packing(e.Values.DType())
+	packing, marking, err := attributes.Packing(e.Values.DType())
 	if err != nil {
 		return e, fmt.Errorf("@unpack of %s: %w", e.Title, err)
 	}
-	e.Values, e.Element = array.Unpack(e.Values, packing), nil
+	e.Values, e.Element = array.Unpack(e.Values, packing, marking), nil
 	e.Label = func() (labelled.Label, error) { return attributes.Unpacked(), nil }
 	return e, nil
 }

@@ -1,6 +1,6 @@
 // Package reduce has lazy arrays of sums, means, extremes and spreads.
 //
-// NaN and gaps are left out. Sums of integers are exact. Each result meets its values in one
+// NaN, gaps and marked values are left out. Sums of integers are exact. Each result meets its values in one
 // fixed order, so it has the same bytes with any number of cores, and in any read.
 package reduce
 
@@ -62,6 +62,8 @@ type Input struct {
 	Values array.Array
 	// Gaps is nil, or booleans of the same shape that are true for values to leave out.
 	Gaps array.Array
+	// Marked is further values to leave out. They are found in what is read anyway.
+	Marked array.Marking
 	// ID stands for the above and for any groups, and Title names them in a pass's progress.
 	ID    work.ID
 	Title string

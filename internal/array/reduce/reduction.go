@@ -34,6 +34,11 @@ func (in Input) reduction(s Statistic, axes []int, groupCount int64, groups func
 		values: in.Values, gaps: in.Gaps, dtype: in.Values.DType(), needs: needsOf(s), groupCount: groupCount, groups: groups,
 		id: in.ID.With(fmt.Sprint(s, axes)), name: fmt.Sprintf("the %s of %s", s, in.Title),
 	}
+	if !in.Marked.IsEmpty() {
+		if r.gaps = in.Marked.Where(in.Values); in.Gaps != nil {
+			r.gaps = array.Either(r.gaps, in.Gaps)
+		}
+	}
 	if r.dtype.Kind == array.Float && r.dtype.Size == 2 {
 		r.values = array.Convert(r.values, array.DType{Kind: array.Float, Size: 4})
 	}

@@ -38,7 +38,7 @@ func File(e labelled.Entries) format.Content { return file(e, Spec{}) }
 
 func file(e labelled.Entries, spec Spec) format.Content {
 	return Drawn(e, func(ctx context.Context, label labelled.Label) ([]byte, error) {
-		spec.Data, spec.TrainIDs, spec.Title, spec.Units = e.Values, e.TrainIDs(), e.Title, label.Units
+		spec.Data, spec.TrainIDs, spec.Title, spec.Units = e.MarksAsNaN().Values, e.TrainIDs(), e.Title, label.Units
 		return PNG(ctx, spec)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"runfs/internal/array"
+	"runfs/internal/array/reduce"
 	"runfs/internal/format"
 )
 
@@ -16,22 +17,22 @@ type Cells struct {
 	Varies    bool
 }
 
-// CellsOf reads a once.
-func CellsOf(ctx context.Context, a array.Array) (Cells, error) {
-	found, err := Summary(ctx, a)
+// CellsOf reads the values once.
+func CellsOf(ctx context.Context, in reduce.Input) (Cells, error) {
+	found, err := Summary(ctx, in)
 	s, _ := found.(summary)
 	if err != nil || s.Count == 0 {
 		return Cells{}, err
 	}
 	numeral := func(value any) format.Numeral { return format.Numeral(fmt.Sprint(value)) }
 	c := Cells{Mean: numeral(s.Mean), Std: numeral(s.Std), Min: numeral(s.Min), Max: numeral(s.Max)}
-	if c.Varies = c.Min != c.Max; a.DType().Kind != array.Float {
+	if c.Varies = c.Min != c.Max; in.Values.DType().Kind != array.Float {
 		return c, nil
 	}
 	// A summary's digits read back exactly.
 	low, _ := strconv.ParseFloat(string(c.Min), 64)
 	high, _ := strconv.ParseFloat(string(c.Max), 64)
-	size := a.DType().Size
+	size := in.Values.DType().Size
 	c.Min, c.Max, c.Varies = format.Numeral(format.AppendFloat(nil, low, size)), format.Numeral(format.AppendFloat(nil, high, size)), low != high
 	return c, nil
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"runfs/internal/array"
+	"runfs/internal/array/reduce"
 	"runfs/internal/fault"
 	"runfs/internal/format"
 )
@@ -72,7 +73,7 @@ func (s *island) Next(ctx context.Context, first int64, hole bool) (int64, error
 
 func summaryJSON(t *testing.T, a array.Array) string {
 	t.Helper()
-	s, err := Summary(t.Context(), a)
+	s, err := Summary(t.Context(), reduce.Input{Values: a})
 	text, jsonErr := format.CompactJSON(s)
 	if err != nil || jsonErr != nil {
 		t.Fatal(err, jsonErr)
@@ -256,7 +257,7 @@ func TestValueStopsAtTheFirstSignOfChange(t *testing.T) {
 
 func TestUnreadableDataIsAnError(t *testing.T) {
 	a := &island{Array: floats(1), shape: []int64{1}, err: errors.New("bad chunk")}
-	_, summaryErr := Summary(t.Context(), a)
+	_, summaryErr := Summary(t.Context(), reduce.Input{Values: a})
 	if _, err := Value(t.Context(), a, defaults); !errors.Is(err, a.err) || !errors.Is(summaryErr, a.err) {
 		t.Errorf("got %v and %v", err, summaryErr)
 	}
@@ -271,7 +272,7 @@ func BenchmarkSummary(b *testing.B) {
 		b.Run(t.String()[1:], func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
-				if _, err := Summary(b.Context(), array.FromBytes(t, []int64{int64(len(data) / t.Size)}, data)); err != nil {
+				if _, err := Summary(b.Context(), reduce.Input{Values: array.FromBytes(t, []int64{int64(len(data) / t.Size)}, data)}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 	"math/big"
-	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/array/reduce"
 	"runfs/internal/fault"
 	"runfs/internal/format"
 )
@@ -26,14 +26,14 @@ type summary struct {
 }
 
 // SummaryMemory is the most that Summary holds.
-const SummaryMemory = 2 * blockBytes
+const SummaryMemory = 3 * blockBytes
 
 // CanSummarise reports whether Summary takes that type.
 func CanSummarise(t array.DType) bool { return t.IsReal() }
 
-// Summary describes the values of a that are not NaN, as a value for JSON. It reads them once.
-func Summary(ctx context.Context, a array.Array) (any, error) {
-	t := a.DType()
+// Summary describes the values that a reduction counts, as a value for JSON. It reads them once.
+func Summary(ctx context.Context, in reduce.Input) (any, error) {
+	a, t := in.Values, in.Values.DType()
 	if !CanSummarise(t) {
 		return nil, fault.New(fault.ErrUnsupported, "only real numbers have a summary, and these values are %s", t)
 	}
@@ -47,18 +47,21 @@ func Summary(ctx context.Context, a array.Array) (any, error) {
 	} else {
 		totals = &integerTotals{keying: keyingOf(t), min: math.MaxUint64}
 	}
-	s := scanner{repeated: totals.addRepeated, total: array.Len(a), data: func(elements []byte) error {
-		for batch := range slices.Chunk(elements, batchValues*t.Size) {
-			totals.add(batch)
-		}
-		return nil
-	}}
+	s := scanner{total: array.Len(a)}
+	kept := sieve{size: t.Size, marked: in.Marked, add: totals.add, addRepeated: totals.addRepeated}
+	s.data = func(elements []byte) error { return kept.data(ctx, elements) }
+	s.repeated = func(element []byte, count int64) error { return kept.repeated(ctx, element, count) }
 	for _, strip := range array.Strips(a) {
+		if in.Gaps != nil {
+			kept.gaps, kept.position = array.Slice(in.Gaps, strip.Region), 0
+		}
 		if err := s.scan(ctx, strip.Array); err != nil {
 			return nil, err
 		}
 	}
-	return totals.summary(), nil
+	result := totals.summary()
+	result.NaNs = array.Len(a) - result.Count
+	return result, nil
 }
 
 func wide() *big.Float { return new(big.Float).SetPrec(totalPrecision) }
@@ -135,10 +138,10 @@ func (t *integerTotals) summary() summary {
 
 // floatTotals sums each batch about its own centre in float64, and the batches in high precision.
 type floatTotals struct {
-	dtype       array.DType
-	count, nans int64
-	min, max    float64
-	sum         big.Float
+	dtype    array.DType
+	count    int64
+	min, max float64
+	sum      big.Float
 	// These two share their rounding errors, which so cancel in the variance.
 	centredSum, centredSquares big.Float
 	values                     []float64
@@ -149,7 +152,6 @@ func (t *floatTotals) add(elements []byte) {
 	values, low, high := t.values[:0], math.Inf(1), math.Inf(-1)
 	for _, x := range t.values {
 		if math.IsNaN(x) {
-			t.nans++
 			continue
 		}
 		values = append(values, x)
@@ -206,7 +208,6 @@ func (t *floatTotals) addRepeated(element []byte, count int64) error {
 	t.values = Floats(t.values[:0], t.dtype, element)
 	x := t.values[0]
 	if math.IsNaN(x) {
-		t.nans += count
 		return nil
 	}
 	if t.count, t.min, t.max = t.count+count, min(t.min, x), max(t.max, x); x != 0 && !t.hasInfinity() {
@@ -221,7 +222,7 @@ func (t *floatTotals) addRepeated(element []byte, count int64) error {
 func (t *floatTotals) hasInfinity() bool { return math.IsInf(t.min, -1) || math.IsInf(t.max, 1) }
 
 func (t *floatTotals) summary() summary {
-	s := summary{Count: t.count, NaNs: t.nans}
+	s := summary{Count: t.count}
 	if t.count == 0 {
 		return s
 	}

@@ -68,7 +68,7 @@ func change(ctx context.Context, v view.View, key inventory.Key) ([]any, error) 
 	if e.Refusal != nil {
 		return nil, e.Refusal
 	}
-	cells, err := stats.CellsOf(work.Quiet(ctx), e.Values)
+	cells, err := stats.CellsOf(work.Quiet(ctx), e.ToReduce())
 	if err != nil || !cells.Varies {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func cellsOf(ctx context.Context, v view.View, ref string) (stats.Cells, error) 
 	return work.Do(ctx, cellsKey(e.ID), work.Job[stats.Cells]{
 		Name: "@runs.csv: " + e.Title, Memory: stats.SummaryMemory,
 		Run: func(ctx context.Context) (stats.Cells, int64, error) {
-			cells, err := stats.CellsOf(ctx, e.Values)
+			cells, err := stats.CellsOf(ctx, e.ToReduce())
 			return cells, 128, err
 		},
 	})

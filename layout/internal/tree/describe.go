@@ -76,8 +76,11 @@ func describeEntries(ctx context.Context, e labelled.Entries, info map[string]an
 	}
 	info["units"], info["units_name"] = orNull(label.Units), orNull(label.UnitsName)
 	addAttributes(info, label.Attributes)
+	if info["marked"] = nil; e.Marks != nil {
+		info["marked"] = orNull(e.Marks.Says)
+	}
 	if e.Scale.Mixed {
-		info["note"] = "unitSI differs between iterations, so the values have no one unit without @si"
+		info["note"] = "unitSI differs between iterations, so the values make one array only under @si"
 	}
 	for _, add := range e.Info {
 		if err := add(info); err != nil {

@@ -19,7 +19,11 @@ func (f valueFolder) stats(e labelled.Entries) *Node {
 	var all items
 	if stats.CanSummarise(e.Values.DType()) {
 		summary := jsonItem("summary.json", func(ctx context.Context) (any, error) {
-			return pass(ctx, "summary.json", e, stats.SummaryMemory, func(ctx context.Context) (any, error) { return stats.Summary(ctx, e.Values) })
+			e, err := f.EntriesWithGaps(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return pass(ctx, "summary.json", e, stats.SummaryMemory, func(ctx context.Context) (any, error) { return stats.Summary(ctx, e.ToReduce()) })
 		})
 		all = append(all, summary.listedIf(e.Reads(float64(array.Len(e.Values))) <= format.MostListed))
 	}
@@ -34,19 +38,22 @@ func (f valueFolder) stats(e labelled.Entries) *Node {
 	} else if preview.Can(e.Values.DType(), e.Values.Shape()) {
 		all = append(all, fileItem("preview.png", func(ctx context.Context) (format.Content, error) { return f.preview(ctx, e) }))
 	}
-	value := textItem("value.txt", func(ctx context.Context) (string, error) { return f.singleValue(ctx, e) })
+	value := textItem("value.txt", func(ctx context.Context) (string, error) { return f.singleValue(ctx) })
 	node := append(all, value.listedIf(false)).folder()
 	node.Weight = e.Weight()
 	return node
 }
 
-func (f valueFolder) singleValue(ctx context.Context, e labelled.Entries) (string, error) {
-	e, err := e.Padded(ctx)
+func (f valueFolder) singleValue(ctx context.Context) (string, error) {
+	e, err := f.EntriesWithGaps(ctx)
+	if err == nil {
+		e, err = e.Padded(ctx)
+	}
 	if err != nil {
 		return "", err
 	}
 	return pass(ctx, "value.txt", e, stats.ValueMemory(e.Values), func(ctx context.Context) (string, error) {
-		return stats.Value(ctx, e.Values, stats.Settings{RTol: f.RTol, ATol: f.ATol, Reduce: f.Reduce})
+		return stats.WholeValue(ctx, e.ToReduce(), stats.Settings{RTol: f.RTol, ATol: f.ATol, Reduce: f.Reduce})
 	})
 }
 
