@@ -9,34 +9,59 @@ const (
 	CellIDs  = "cell_ids"
 )
 
-// Axis is what is known of one axis of an entry.
+// Axis is what is known of one axis of an entry, or of a plain dataset.
 type Axis struct {
 	Name string // may be empty
+	// Coordinates is nil, or has one for each step along its last axis. Units is theirs, and may be empty.
+	Coordinates array.Array
+	Units       string
 	// Along an assembled image, Pitch is the metres from pixel to pixel, and Beam is
 	// where the beam is, in pixels. Elsewhere both are 0.
 	Beam, Pitch float64
 }
 
-// NamedAxes has an Axis for each axis of an entry, or is nil.
+// NamedAxes has an Axis for each axis of an entry, or of a plain dataset, or is nil.
 func (e Entries) NamedAxes() []Axis {
-	if e.Values == nil || len(e.Axes) != len(e.Values.Shape())-1 {
+	if e.Values == nil || len(e.Axes) != len(e.gridShape()) {
 		return nil
 	}
 	return e.Axes
 }
 
-// CutAxes is what a region of an entry leaves of its axes, which may be nil.
+// AllAxes has an Axis for each axis of Values. It is empty for the entries of a key, and for what is not known.
+func (e Entries) AllAxes() []Axis {
+	all, named := make([]Axis, len(e.Values.Shape())), e.NamedAxes()
+	copy(all[len(all)-len(named):], named)
+	return all
+}
+
+// WithAxes takes an Axis for each axis of Values, as AllAxes gives them.
+func (e Entries) WithAxes(all []Axis) Entries {
+	e.Axes = all[len(all)-len(e.gridShape()):]
+	return e
+}
+
+// CutAxes is what a region of an entry, or of a plain dataset, leaves of its axes, which may be nil.
 func CutAxes(axes []Axis, entry array.Region) []Axis {
 	var kept []Axis
 	for i, axis := range axes {
-		if cut := entry[i]; !cut.Dropped {
-			if axis.Pitch != 0 {
-				axis.Beam, axis.Pitch = (axis.Beam-float64(cut.Start))/float64(cut.Step), axis.Pitch*float64(cut.Step)
-			}
-			kept = append(kept, axis)
+		if !entry[i].Dropped {
+			kept = append(kept, axis.cut(entry[i]))
 		}
 	}
 	return kept
+}
+
+func (a Axis) cut(kept array.Axis) Axis {
+	if a.Pitch != 0 {
+		a.Beam, a.Pitch = (a.Beam-float64(kept.Start))/float64(kept.Step), a.Pitch*float64(kept.Step)
+	}
+	if a.Coordinates != nil {
+		region := array.Whole(a.Coordinates.Shape())
+		region[len(region)-1] = kept
+		a.Coordinates = array.Slice(a.Coordinates, region)
+	}
+	return a
 }
 
 // ImageAxes is the y and x of an assembled image, if entries still end in both.
