@@ -15,9 +15,6 @@ import (
 	"runfs/internal/view"
 )
 
-// leastTrains is the default below which a step is the motor on its way.
-const leastTrains = 2
-
 func parseBy(s Selector) (Func, error) {
 	switch id := detector.ID(s.Argument); id {
 	case "entry":
@@ -48,7 +45,7 @@ func parseScan(s Selector) (Func, error) {
 	if err != nil || resolution <= 0 || math.IsNaN(resolution) {
 		return nil, fmt.Errorf("the resolution %q is not a positive number", fields[1])
 	}
-	least := int64(leastTrains)
+	var least int64
 	if len(fields) == 3 {
 		if least, err = parseInt(fields[2]); err != nil || least <= 0 {
 			return nil, fmt.Errorf("%q is not a positive number of trains", fields[2])

@@ -18,6 +18,7 @@ type Scan struct {
 
 // FindSteps divides a vector of real numbers into steps. One begins at a finite reading, and goes
 // on while readings stay less than resolution from that. Steps of fewer than least are dropped.
+// A least of 0 is chosen from the steps' lengths.
 func FindSteps(ctx context.Context, readings array.Array, resolution float64, least int64) (Scan, error) {
 	t := readings.DType()
 	data := make([]byte, array.ByteLen(readings))
@@ -25,30 +26,42 @@ func FindSteps(ctx context.Context, readings array.Array, resolution float64, le
 		return Scan{}, err
 	}
 	scan := Scan{StepOf: make([]int64, len(data)/t.Size)}
-	var members []int
-	var sum floatSum
-	finish := func() {
-		if int64(len(members)) >= max(least, 1) {
-			for _, i := range members {
-				scan.StepOf[i] = int64(len(scan.Positions))
-			}
-			scan.Positions = append(scan.Positions, sum.mean())
-		}
-		members, sum = members[:0], floatSum{}
-	}
+	var steps [][]int
 	for i := range scan.StepOf {
 		scan.StepOf[i] = NoStep
-		x := array.Float64At(t, data, i)
-		if math.IsNaN(x) || math.IsInf(x, 0) {
+		switch x, last := array.Float64At(t, data, i), len(steps)-1; {
+		case math.IsNaN(x) || math.IsInf(x, 0):
+		case last < 0 || distance(t, data, steps[last][0], i) >= resolution:
+			steps = append(steps, []int{i})
+		default:
+			steps[last] = append(steps[last], i)
+		}
+	}
+	if least == 0 {
+		least = usualLeast(steps)
+	}
+	for _, step := range steps {
+		if int64(len(step)) < least {
 			continue
 		}
-		if len(members) > 0 && distance(t, data, members[0], i) >= resolution {
-			finish()
+		var sum floatSum
+		for _, i := range step {
+			scan.StepOf[i], sum = int64(len(scan.Positions)), sum.plus(array.Float64At(t, data, i))
 		}
-		members, sum = append(members, i), sum.plus(x)
+		scan.Positions = append(scan.Positions, sum.mean())
 	}
-	finish()
 	return scan, nil
+}
+
+// usualLeast is the rule of EXtra's Scan: half the mean length of the steps of several readings, and at least 2.
+func usualLeast(steps [][]int) int64 {
+	var count, readings int64
+	for _, step := range steps {
+		if len(step) > 1 {
+			count, readings = count+1, readings+int64(len(step))
+		}
+	}
+	return max(2, readings/max(1, 2*count))
 }
 
 // distance subtracts 64-bit integers before it rounds them.
