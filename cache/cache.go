@@ -5,6 +5,7 @@
 package cache
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -55,7 +56,9 @@ type entry struct {
 	err   error
 	cost  int64
 	stamp time.Time // when it failed, or when an oversize value was last used
-	done  chan struct{}
+
+	done      chan struct{} // of a load
+	abandoned bool          // it failed after its caller had left
 }
 
 // Stats are a cache's counters.
@@ -77,22 +80,42 @@ func New(budget int64) *Cache {
 // if it is absent. Concurrent calls for one key share one load, so load must not
 // ask, however indirectly, for its own key. Callers must not change the value.
 func Load[K comparable, V any](c *Cache, class Class, key K, load func() (V, int64, error)) (V, error) {
-	c.mu.Lock()
-	e := c.find(class, key)
-	if e == nil {
-		e = c.loading[key]
-	}
-	if e != nil {
+	return LoadContext(context.Background(), c, class, key, load)
+}
+
+// LoadContext is Load for a load that heeds ctx. If the caller whose load it shares leaves, it loads again.
+func LoadContext[K comparable, V any](ctx context.Context, c *Cache, class Class, key K, load func() (V, int64, error)) (V, error) {
+	for {
+		c.mu.Lock()
+		e := c.find(class, key)
+		if e != nil {
+			c.hits++
+			c.mu.Unlock()
+			return valueOf[V](e)
+		}
+		if e = c.loading[key]; e == nil {
+			c.misses++
+			e = &entry{key: key, done: make(chan struct{})}
+			c.loading[e.key] = e
+			c.mu.Unlock()
+			c.fill(ctx, class, e, func() (any, int64, error) { return load() })
+			return valueOf[V](e)
+		}
 		c.hits++
 		c.mu.Unlock()
-		<-e.done
-	} else {
-		c.misses++
-		e = &entry{key: key, done: make(chan struct{})}
-		c.loading[e.key] = e
-		c.mu.Unlock()
-		c.fill(class, e, func() (any, int64, error) { return load() })
+		select {
+		case <-e.done:
+			if !e.abandoned {
+				return valueOf[V](e)
+			}
+		case <-ctx.Done():
+			var none V
+			return none, ctx.Err()
+		}
 	}
+}
+
+func valueOf[V any](e *entry) (V, error) {
 	value, _ := e.value.(V)
 	return value, e.err
 }
@@ -112,11 +135,26 @@ func Peek[K comparable, V any](c *Cache, class Class, key K) (V, bool) {
 
 // Put stores a value, in place of any other under that key.
 func Put[K comparable, V any](c *Cache, class Class, key K, value V, cost int64) {
-	e := &entry{key: key, value: value, cost: cost + entryOverhead, done: make(chan struct{})}
-	close(e.done)
+	e := &entry{key: key, value: value, cost: cost + entryOverhead}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.store(class, e)
+}
+
+// Hold keeps a Bulk value beside the budget while it is in use, in place of the last that was too large.
+func Hold[K comparable, V any](c *Cache, key K, value V) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.holdOversize(Bulk, &entry{key: key, value: value})
+}
+
+// DropHeld makes way for the next value to Hold, and reports whether there was one.
+func (c *Cache) DropHeld() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	held := c.oversize[Bulk] != nil
+	c.oversize[Bulk] = nil
+	return held
 }
 
 // Stats returns the current counters.
@@ -169,7 +207,7 @@ func (c *Cache) find(class Class, key any) *entry {
 	return nil
 }
 
-func (c *Cache) fill(class Class, e *entry, load func() (any, int64, error)) {
+func (c *Cache) fill(ctx context.Context, class Class, e *entry, load func() (any, int64, error)) {
 	// If load panics, the panic goes on to its caller and the waiters get an error.
 	returned := false
 	defer func() {
@@ -177,9 +215,9 @@ func (c *Cache) fill(class Class, e *entry, load func() (any, int64, error)) {
 			e.err = fmt.Errorf("internal error while loading a %T", e.key)
 		}
 		if e.err != nil {
-			e.value, e.cost, e.stamp = nil, 0, time.Now()
+			e.value, e.cost, e.stamp, e.abandoned = nil, 0, time.Now(), ctx.Err() != nil
 		}
-		keep := e.cost != Unkept && (e.err == nil || class == Bulk)
+		keep := e.cost != Unkept && !e.abandoned && (e.err == nil || class == Bulk)
 		e.cost += entryOverhead
 		c.mu.Lock()
 		delete(c.loading, e.key)

@@ -1,6 +1,7 @@
 package hdf
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,7 +63,7 @@ func (o *Object) attributeValues(stored format.Attribute, room *budget) (Values,
 		return Values{}, err
 	}
 	data, collected := make([]byte, size), &parts{room: room}
-	if err := c.decodeAll(collected.from(o.file), data, stored.Data); err != nil {
+	if err := c.decodeAll(collected.from(context.Background(), o.file), data, stored.Data); err != nil {
 		return Values{}, err
 	}
 	return Values{c.Type, data, collected.list}, nil

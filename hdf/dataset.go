@@ -1,6 +1,7 @@
 package hdf
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,10 +21,21 @@ type Dataset struct {
 	*description
 	extent  []int64  // Shape, but with one axis if that has none
 	virtual *virtual // nil in other layouts
+	*opened
+}
 
-	// Other files, once opened, are kept, so that two reads never see two versions of one.
+// opened keeps the other files that a dataset has led to, so that two reads never see two versions of one.
+type opened struct {
 	sources  sync.Map // Source to *Dataset
 	rawFiles sync.Map // name to rawFile
+}
+
+// WithContext returns the dataset with methods that give up when ctx ends. If the file's reader
+// has a method ReadAtContext(ctx, p, offset), they call that in place of ReadAt.
+func (d *Dataset) WithContext(ctx context.Context) *Dataset {
+	bound, described := *d, *d.description
+	bound.description, described.stored.Source = &described, d.stored.Source.WithContext(ctx)
+	return &bound
 }
 
 // description is what a dataset's header says. It is shared through the cache.
@@ -51,7 +63,7 @@ func (o *Object) dataset(n nesting) (*Dataset, error) {
 	if err != nil {
 		return nil, o.failure(err)
 	}
-	d := &Dataset{object: o, description: described, extent: described.stored.Extent}
+	d := &Dataset{object: o, description: described, extent: described.stored.Extent, opened: &opened{}}
 	if d.stored.Layout.Class == format.VirtualLayout {
 		if d.virtual, err = d.planVirtual(n); err != nil {
 			return nil, o.failure(err)
@@ -71,7 +83,7 @@ func (o *Object) describe() (*description, int64, error) {
 	if err != nil {
 		return nil, 0, s.At("object header", o.addr, err)
 	}
-	d := &description{stored: storage.Dataset{Dataset: stored, Source: s.Snapshot(), Addr: o.addr}}
+	d := &description{stored: storage.Dataset{Dataset: stored, Source: s.Snapshot(), Decodes: o.file.decodes, Addr: o.addr}}
 	if d.codec, err = newCodec(stored.Type); err != nil {
 		return nil, 0, err
 	}

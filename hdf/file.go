@@ -11,6 +11,7 @@ import (
 	"runfs/cache"
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/storage"
+	"runfs/internal/parallel"
 )
 
 // Every error names the file and, where known, the object and byte offset. It wraps
@@ -27,13 +28,14 @@ var (
 	ErrNotFound = errors.New("no such object")
 )
 
-const privateCacheBytes = 32 << 20
+const privateCacheBytes, privateDecodeBytes = 32 << 20, 24 << 20
 
 // Options may be left zero.
 type Options struct {
-	Name     string       // for errors
-	Cache    *cache.Cache // holds all that is kept of the file; a small private one if nil
-	Resolver Resolver     // without one, no other file is opened
+	Name     string              // for errors
+	Cache    *cache.Cache        // holds all that is kept of the file; a small private one if nil
+	Decodes  *parallel.Semaphore // bounds the bytes of the decodes under way; a private one if nil
+	Resolver Resolver            // without one, no other file is opened
 }
 
 // Resolver opens the files that a file names. It gets names as stored, decides where to
@@ -69,12 +71,16 @@ func (noResolver) OpenRaw(string) (io.ReaderAt, int64, error) { return nil, 0, e
 type File struct {
 	name     string
 	source   *format.Source
+	decodes  *parallel.Semaphore
 	resolver Resolver
 }
 
 // Open reads the superblock. A file that a SWMR writer holds may grow beyond size.
 func Open(r io.ReaderAt, size int64, opts Options) (*File, error) {
-	f := &File{name: cmp.Or(opts.Name, "HDF5 file"), resolver: opts.Resolver}
+	f := &File{name: cmp.Or(opts.Name, "HDF5 file"), decodes: opts.Decodes, resolver: opts.Resolver}
+	if f.decodes == nil {
+		f.decodes = parallel.NewSemaphore(privateDecodeBytes)
+	}
 	if f.resolver == nil {
 		f.resolver = noResolver{}
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"runfs/hdf/internal/pool"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/buffer"
 )
 
 // largestConversion bounds the stored elements that are held for decoding at once.
@@ -69,7 +69,7 @@ func (d *Dataset) NextStored(selection []Slab, first int64, stored bool) (int64,
 
 func (d *Dataset) nextStored(selection slab.Product, first int64, stored bool, n nesting) (int64, error) {
 	if d.virtual != nil {
-		return d.nextStoredVirtual(selection, first, stored, n), nil
+		return d.nextStoredVirtual(selection, first, stored, n), d.stored.Source.Context().Err()
 	}
 	return d.stored.NextStored(selection, first, stored)
 }
@@ -98,7 +98,7 @@ func (d *Dataset) read(r slab.Request, dst []byte, collected *parts, n nesting) 
 	case d.codec.decode == nil:
 		return d.stored.Read(r, dst, d.openRaw)
 	}
-	x := collected.from(d.object.file)
+	x := collected.from(d.stored.Source.Context(), d.object.file)
 	return inBatches(r, dst, d.codec.Size, d.codec.storedSize, func(r slab.Request, dst, scratch []byte) error {
 		if err := d.stored.Read(r, scratch, d.openRaw); err != nil {
 			return err
@@ -110,7 +110,7 @@ func (d *Dataset) read(r slab.Request, dst []byte, collected *parts, n nesting) 
 // inBatches cuts a request whose elements, of one size in dst, pass through scratch space in another.
 func inBatches(r slab.Request, dst []byte, size, scratchSize int, do func(r slab.Request, dst, scratch []byte) error) error {
 	batch := min(r.Count, max(largestConversion/int64(scratchSize), 1))
-	scratch := pool.Get(batch * int64(scratchSize))
+	scratch := buffer.Get(batch * int64(scratchSize))
 	defer scratch.Release()
 	for end := r.First + r.Count; r.First < end; r.First += r.Count {
 		r.Count = min(batch, end-r.First)

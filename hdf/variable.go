@@ -1,6 +1,8 @@
 package hdf
 
 import (
+	"context"
+
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/number"
 	"runfs/hdf/internal/saturate"
@@ -51,11 +53,11 @@ type expander struct {
 	heap format.GlobalHeap
 }
 
-func (p *parts) from(f *File) *expander {
+func (p *parts) from(ctx context.Context, f *File) *expander {
 	if p == nil {
 		return nil
 	}
-	return &expander{p, f, format.GlobalHeap{Source: f.source}}
+	return &expander{p, f, format.GlobalHeap{Source: f.source.WithContext(ctx)}}
 }
 
 func (c *codec) variable(t *format.Datatype, base *codec) {

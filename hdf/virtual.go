@@ -156,7 +156,7 @@ func (d *Dataset) source(name Source, n nesting) (*Dataset, error) {
 		kept, _ = d.sources.LoadOrStore(name, source)
 	}
 	source, _ := kept.(*Dataset)
-	return source, nil
+	return source.WithContext(d.stored.Source.Context()), nil
 }
 
 func (d *Dataset) openSource(name Source, n nesting) (*Dataset, error) {

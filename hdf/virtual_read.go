@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/pool"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/buffer"
 )
 
 // virtualRead is one request to a virtual dataset.
@@ -47,7 +47,7 @@ func (d *Dataset) fillVirtual(dst []byte, collected *parts) error {
 		stored := make([]byte, d.codec.storedSize)
 		copy(stored, d.stored.Fill)
 		element = make([]byte, d.codec.Size)
-		if err := d.codec.decode(collected.from(d.object.file), element, stored); err != nil {
+		if err := d.codec.decode(collected.from(d.stored.Source.Context(), d.object.file), element, stored); err != nil {
 			return err
 		}
 	}
@@ -83,7 +83,7 @@ func (r *virtualRead) readMapping(m *mapping) error {
 	if at, length := inRequest.Run(shape, first); length >= count {
 		return source.read(request, r.window(at, count))
 	}
-	scratch := pool.Get(count * int64(r.dataset.codec.Size))
+	scratch := buffer.Get(count * int64(r.dataset.codec.Size))
 	defer scratch.Release()
 	if err := source.read(request, scratch.Bytes); err != nil {
 		return err

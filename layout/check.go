@@ -127,7 +127,7 @@ func problemLines(ctx context.Context, root *tree.Node) ([]string, error) {
 // verify works on several files at once, and reports in their order.
 func (c *checker) verify(ctx context.Context, files []*h5.File) error {
 	found := make([][]error, len(files))
-	err := parallel.Each(len(files), func(i int) error {
+	err := parallel.Each(ctx, len(files), func(i int) error {
 		verifier := h5.Verifier{Data: c.data, Advance: c.advance, Problem: func(err error) { found[i] = append(found[i], err) }}
 		verifier.Covered = func(location store.Location) bool { return c.covered[location.String()] }
 		return verifier.Verify(ctx, files[i])

@@ -78,10 +78,7 @@ func readChunkFiles(ctx context.Context, report ChunkReport, files []*chunkFile,
 		totalBytes += file.size
 	}
 	var mu sync.Mutex
-	return parallel.Each(len(files), func(i int) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	return parallel.Each(ctx, len(files), func(i int) error {
 		err := files[i].read(ctx, report)
 		mu.Lock()
 		defer mu.Unlock()

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/budget"
 	"runfs/internal/diskcache"
 	"runfs/internal/format"
+	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
@@ -91,7 +93,7 @@ func OpenFS(fsys fs.FS, name string, opts Options) (*Tree, error) {
 
 func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*Tree, error) {
 	t := &Tree{cache: cache.New(cmp.Or(opts.CacheSize, defaultCacheSize)), started: time.Now()}
-	t.work = work.NewPool(t.cache, workBudget)
+	t.work = work.NewPool(t.cache, workBudget, 2*workBudget)
 	t.index = diskcache.New(opts.IndexCache, t.cache)
 	t.errors.log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	var err error
@@ -107,7 +109,7 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 		return nil, err
 	}
 	t.catalog, err = catalog.New(t.store, t.cache, catalog.Options{
-		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Index: t.index,
+		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Index: t.index, Decodes: parallel.NewSemaphore(budget.For(cmp.Or(opts.CacheSize, defaultCacheSize) / 3 * 4).Decodes),
 		Shared: opts.Shared, Confined: opts.Confined && !opts.Shared, NoWait: opts.NoWait,
 	})
 	if err == nil {

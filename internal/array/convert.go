@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"runfs/internal/buffer"
 	"runfs/internal/fault"
 )
 
@@ -71,9 +72,10 @@ func (c *converted) UsedRows(ctx context.Context) (int64, error) { return UsedRo
 
 func (c *converted) Read(ctx context.Context, first int64, dst []byte) error {
 	from, to := c.Array.DType(), c.dtype
-	scratch := make([]byte, min(len(dst)/to.Size, (1<<20)/from.Size)*from.Size)
+	scratch := buffer.Get(int64(min(len(dst)/to.Size, (1<<20)/from.Size) * from.Size))
+	defer scratch.Release()
 	for len(dst) > 0 {
-		src := scratch[:min(len(scratch), len(dst)/to.Size*from.Size)]
+		src := scratch.Bytes[:min(len(scratch.Bytes), len(dst)/to.Size*from.Size)]
 		if err := c.Array.Read(ctx, first, src); err != nil {
 			return err
 		}

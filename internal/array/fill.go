@@ -3,7 +3,8 @@ package array
 import (
 	"bytes"
 	"context"
-	"sync"
+
+	"runfs/internal/buffer"
 )
 
 type filled struct {
@@ -19,19 +20,14 @@ func (f *filled) Slice(region Region) Array {
 	return Fill(Slice(f.Array, region), Slice(f.gaps, region), f.element)
 }
 
-var gapScratch = sync.Pool{New: func() any { return new([]byte) }}
-
 func (f *filled) Read(ctx context.Context, first int64, dst []byte) error {
 	if err := f.Array.Read(ctx, first, dst); err != nil {
 		return err
 	}
 	size := len(f.element)
-	scratch := gapScratch.Get().(*[]byte)
-	defer gapScratch.Put(scratch)
-	if cap(*scratch) < len(dst)/size {
-		*scratch = make([]byte, len(dst)/size)
-	}
-	gaps := (*scratch)[:len(dst)/size]
+	scratch := buffer.Get(int64(len(dst) / size))
+	defer scratch.Release()
+	gaps := scratch.Bytes
 	if err := f.gaps.Read(ctx, first, gaps); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (g *gathered) Density() float64 {
 // meanDensity asks n arrays at once, as each may wait for storage. It is 1 if any fails.
 func meanDensity(n int, open func(i int) (Array, error)) float64 {
 	densities := make([]float64, n)
-	err := parallel.Each(n, func(i int) error {
+	err := parallel.Each(context.Background(), n, func(i int) error {
 		a, err := open(i)
 		if err == nil {
 			densities[i] = Density(a)

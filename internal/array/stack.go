@@ -60,7 +60,7 @@ func (s *stacked) Read(ctx context.Context, first int64, dst []byte) error {
 		return s.readLayer(ctx, int((first/s.layerLen+int64(i))%int64(len(s.layers))), first, end, dst)
 	}
 	if len(dst) >= sideBySideBytes {
-		return parallel.Each(touched, read)
+		return parallel.Each(ctx, touched, read)
 	}
 	for i := range touched {
 		if err := read(i); err != nil {

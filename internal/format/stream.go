@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"runfs/internal/fault"
+	"runfs/internal/parallel"
 	"runfs/internal/work"
 )
 
@@ -79,7 +80,7 @@ func newStream(ctx context.Context, pieces int64, format formatter) (Content, er
 func (s *stream) measure(ctx context.Context, first, count int64, buffers [][]byte) ([]int64, error) {
 	sizes := make([]int64, count)
 	work.Progress(ctx, first, s.pieces)
-	return sizes, work.Parallel(ctx, len(buffers), func(worker int) (err error) {
+	return sizes, parallel.Compute(ctx, len(buffers), func(worker int) (err error) {
 		for i := worker; i < len(sizes) && err == nil; i += len(buffers) {
 			buffers[worker], err = s.format(ctx, buffers[worker][:0], first+int64(i))
 			sizes[i] = int64(len(buffers[worker]))

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"runfs/cache"
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/fault"
 )
 
@@ -101,8 +101,6 @@ func (d *Dataset) Rows() int64 {
 	return d.HDF.Shape()[0]
 }
 
-var integerScratch = sync.Pool{New: func() any { return new([]byte) }}
-
 // Integers reads count rows of a vector of integers. A negative one is an error. It is for
 // indexes, which are small and shared by all readers, so it takes no context.
 func (d *Dataset) Integers(first, count int64) ([]uint64, error) {
@@ -113,10 +111,9 @@ func (d *Dataset) Integers(first, count int64) ([]uint64, error) {
 	if first+count > d.Rows() {
 		return nil, d.File.Damaged("%s has %d rows, but %d are needed", d.Path(), d.Rows(), first+count)
 	}
-	scratch := integerScratch.Get().(*[]byte)
-	defer integerScratch.Put(scratch)
-	*scratch = slices.Grow((*scratch)[:0], int(8*count))
-	data := (*scratch)[:8*count]
+	scratch := buffer.Get(8 * count)
+	defer scratch.Release()
+	data := scratch.Bytes
 	if err := array.Convert(d.Select(array.Whole(d.Shape)), array.Uint64).Read(context.Background(), first, data); err != nil {
 		if errors.Is(err, fault.ErrRange) {
 			err = d.File.Damaged("%s has a negative value", d.Path())

@@ -9,14 +9,16 @@ import (
 	"runfs/cache"
 	"runfs/hdf"
 	"runfs/internal/diskcache"
+	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/internal/work"
 )
 
 // Opener opens files.
 type Opener struct {
-	Cache *cache.Cache
-	Index *diskcache.Cache // may be nil
+	Cache   *cache.Cache
+	Decodes *parallel.Semaphore // bounds the bytes of the decodes under way; may be nil
+	Index   *diskcache.Cache    // may be nil
 	// Eager opens all the files behind a dataset along with it, so that Linked names
 	// them before anyone is allowed to read it.
 	Eager bool
@@ -109,7 +111,7 @@ func (f *File) HDF() (*hdf.File, error) {
 	if opened := f.opened.Load(); opened != nil {
 		return opened, nil
 	}
-	opened, err := hdf.Open(f.reader, f.Info.Size, hdf.Options{Name: f.name, Cache: f.opener.Cache, Resolver: resolver{f}})
+	opened, err := hdf.Open(f.reader, f.Info.Size, hdf.Options{Name: f.name, Cache: f.opener.Cache, Decodes: f.opener.Decodes, Resolver: resolver{f}})
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,12 @@ import (
 )
 
 // Extents leaves out a file that a writer holds: its reads are confirmed one by one.
-func (s *selection) Extents(_ context.Context, first, count int64) ([]array.Extent, bool) {
+func (s *selection) Extents(ctx context.Context, first, count int64) ([]array.Extent, bool) {
 	d := s.dataset
 	if len(s.innerShape) > 0 || d.File.Live() {
 		return nil, false
 	}
-	found, ok := d.HDF.Extents(s.slabs, first, count)
+	found, ok := d.HDF.WithContext(ctx).Extents(s.slabs, first, count)
 	extents := make([]array.Extent, len(found))
 	for i, extent := range found {
 		extents[i] = array.Extent{File: d.File.reader, Offset: extent.Offset, Length: extent.Length}
@@ -22,14 +22,14 @@ func (s *selection) Extents(_ context.Context, first, count int64) ([]array.Exte
 }
 
 // Alike finds storage that was never written.
-func (s *selection) Alike(_ context.Context, first int64) (end int64, alike bool, err error) {
+func (s *selection) Alike(ctx context.Context, first int64) (end int64, alike bool, err error) {
 	d := s.dataset
 	if len(s.innerShape) > 0 || d.Element.DType.Kind == array.Object || d.fillsWithZero() { // the last has holes instead
 		return array.Len(s), false, nil
 	}
-	end, err = d.HDF.NextStored(s.slabs, first, true)
+	end, err = d.HDF.WithContext(ctx).NextStored(s.slabs, first, true)
 	if alike = end > first; !alike && err == nil {
-		end, err = d.HDF.NextStored(s.slabs, first, false)
+		end, err = d.HDF.WithContext(ctx).NextStored(s.slabs, first, false)
 	}
 	return max(end, first+1), alike, s.confirmed(err)
 }

@@ -62,7 +62,7 @@ func (s *selection) Read(ctx context.Context, first int64, dst []byte) error {
 		return err
 	}
 	if s.perCell == array.Count(s.innerShape) && first%s.perCell == 0 && n%s.perCell == 0 {
-		return s.confirmed(s.dataset.HDF.Read(s.slabs, first/s.perCell, dst))
+		return s.confirmed(s.dataset.HDF.WithContext(ctx).Read(s.slabs, first/s.perCell, dst))
 	}
 	return s.each(ctx, first, n, func(i int64, item array.Item) { copy(dst[i*size:], item.Data) })
 }
@@ -87,7 +87,7 @@ func (s *selection) each(ctx context.Context, first, n int64, take func(i int64,
 		}
 		firstCell := (first + i) / s.perCell
 		cells := min((first+n-1)/s.perCell-firstCell+1, max(1, cellBatchBytes/cellSize))
-		values, err := s.dataset.HDF.ReadValues(s.slabs, firstCell, cells)
+		values, err := s.dataset.HDF.WithContext(ctx).ReadValues(s.slabs, firstCell, cells)
 		if err := s.confirmed(err); err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (s *selection) Next(ctx context.Context, first int64, hole bool) (int64, er
 	if !s.dataset.fillsWithZero() || first >= array.Len(s) {
 		return array.NextWithoutHoles(s, first, hole), nil
 	}
-	cell, err := s.dataset.HDF.NextStored(s.slabs, first/s.perCell, !hole)
+	cell, err := s.dataset.HDF.WithContext(ctx).NextStored(s.slabs, first/s.perCell, !hole)
 	return max(first, cell*s.perCell), s.confirmed(err)
 }
 

@@ -102,7 +102,7 @@ func (f *File) members(ctx context.Context, group *hdf.Object, prefix string) ([
 	}
 	slices.SortFunc(links, func(a, b hdf.Link) int { return names.CompareNumbered(a.Name, b.Name) })
 	members := make([]member, len(links))
-	return members, parallel.Each(len(links), func(i int) error {
+	return members, parallel.Each(ctx, len(links), func(i int) error {
 		m, err := f.member(group, links[i])
 		if IsMalformed(err) || errors.Is(err, fs.ErrNotExist) {
 			m.lost, err = fmt.Errorf("%s: %w", m.name, err), nil

@@ -32,12 +32,12 @@ func (d *Dataset) UsedRows(ctx context.Context, region array.Region) (int64, err
 		if err != nil {
 			return 0, err
 		}
-		if end, err = d.storedEnd(outer, end); err != nil {
+		if end, err = d.storedEnd(ctx, outer, end); err != nil {
 			return 0, err
 		}
 		start := max(0, end-block)
 		data := make([]byte, (end-start)*size)
-		if err := errors.Join(d.HDF.Read(slabs(outer), start, data), d.confirm()); err != nil {
+		if err := errors.Join(d.HDF.WithContext(ctx).Read(slabs(outer), start, data), d.confirm()); err != nil {
 			return 0, err
 		}
 		for ; end > start; end, data = end-1, data[:int64(len(data))-size] {
@@ -52,7 +52,7 @@ func (d *Dataset) UsedRows(ctx context.Context, region array.Region) (int64, err
 
 // storedEnd is the position after the last stored element before end. The index is
 // searched forwards only, so this gallops backwards and then bisects.
-func (d *Dataset) storedEnd(region array.Region, end int64) (int64, error) {
+func (d *Dataset) storedEnd(ctx context.Context, region array.Region, end int64) (int64, error) {
 	low, high := int64(0), end // the answer lies between these
 	galloping := true
 	for reach := int64(1); low < high; {
@@ -60,7 +60,7 @@ func (d *Dataset) storedEnd(region array.Region, end int64) (int64, error) {
 		if galloping {
 			probe, reach = max(low, high-reach), 2*reach
 		}
-		next, err := d.HDF.NextStored(slabs(region), probe, true)
+		next, err := d.HDF.WithContext(ctx).NextStored(slabs(region), probe, true)
 		if err != nil {
 			return 0, err
 		}

@@ -172,7 +172,7 @@ func (d *Dataset) readThrough(ctx context.Context, region array.Region) error {
 	block := max(1, verifyBlockBytes/int64(d.HDF.Type().Size))
 	for first := int64(0); first < region.Len() && ctx.Err() == nil; {
 		count := min(block, region.Len()-first)
-		switch _, err := d.HDF.ReadValues(slabs(region), first, count); {
+		switch _, err := d.HDF.WithContext(ctx).ReadValues(slabs(region), first, count); {
 		case d.HDF.Type().Variable() && mayBeTooMany(err, count):
 			block = (count + 3) / 4
 		case err != nil:

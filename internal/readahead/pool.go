@@ -4,20 +4,16 @@ package readahead
 import (
 	"fmt"
 	"io"
-	"math/bits"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
+	"runfs/internal/parallel"
 )
 
-const (
-	blockBits = 20
-
-	// BlockSize is the size of what is read ahead, and the most that one Read may ask for.
-	BlockSize = 1 << blockBits
-)
+// BlockSize is the size of what is read ahead, and the most that one Read may ask for.
+const BlockSize = 1 << 20
 
 // Pool is the budget that streams share. It is safe for concurrent use.
 type Pool struct {
@@ -65,7 +61,7 @@ func (p *Pool) share(depth int64) int64 {
 type block struct {
 	pool     *Pool
 	off, end int64
-	buffer   *[]byte
+	buffer   *buffer.Buffer
 	extents  []array.Extent // in place of the buffer
 	refs     atomic.Int32
 	done     chan struct{}
@@ -84,8 +80,8 @@ func (p *Pool) fetch(file io.ReaderAt, locate Locator, off, end int64) *block {
 	go func() {
 		defer b.release()
 		if b.extents = locate.prefetch(off, end); b.extents == nil {
-			b.buffer = getBuffer(BlockSize)
-			b.err = readFull(file, (*b.buffer)[:end-off], off)
+			b.buffer = buffer.Get(BlockSize)
+			b.err = readFull(file, b.buffer.Bytes[:end-off], off)
 		}
 		close(b.done)
 	}()
@@ -103,20 +99,14 @@ func (p *Pool) reserve() bool {
 
 func (b *block) release() {
 	if b.refs.Add(-1) == 0 {
-		if b.buffer != nil {
-			putBuffer(b.buffer)
-		}
+		b.buffer.Release()
 		b.pool.held.Add(-1)
 	}
 }
 
 // readFull fills p or fails, whatever file does.
 func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in a read at byte %d: %v", off, cause)
-		}
-	}()
+	defer parallel.Recover(&err)
 	n, err := file.ReadAt(p, off)
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a source file that was cut short
 		return err
@@ -125,23 +115,4 @@ func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
 		return fmt.Errorf("got %d of %d bytes at byte %d", n, len(p), off)
 	}
 	return nil
-}
-
-// buffers[i] holds buffers of 1<<i bytes.
-var buffers [blockBits + 1]sync.Pool
-
-func getBuffer(size int64) *[]byte {
-	class := bits.Len64(uint64(size - 1))
-	if buffer, ok := buffers[class].Get().(*[]byte); ok {
-		return buffer
-	}
-	// A reader's buffer tends to start just past the start of a page. If ours starts at one, the
-	// kernel's copy takes four times as long on AMD's Zen 3, so it starts in the middle.
-	skew := min(2048, 1<<class)
-	buffer := make([]byte, skew+1<<class)[skew:]
-	return &buffer
-}
-
-func putBuffer(buffer *[]byte) {
-	buffers[bits.Len(uint(len(*buffer)-1))].Put(buffer)
 }

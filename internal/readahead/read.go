@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/store"
 )
 
@@ -14,7 +15,7 @@ type Read struct {
 	blocks   []*block // what was read ahead
 	offered  []byte
 	exact    []byte         // or else the exact range
-	buffer   *[]byte        // holds that, unless the caller's does
+	buffer   *buffer.Buffer // holds that, unless the caller's does
 	lent     []array.Extent // or else where it lies in the sources
 }
 
@@ -41,7 +42,7 @@ func (r *Read) fetched() bool {
 }
 
 // Use offers a buffer of the caller's, which spares Wait taking one. It is in use until Release.
-func (r *Read) Use(buffer []byte) { r.offered = buffer }
+func (r *Read) Use(offered []byte) { r.offered = offered }
 
 // Wait blocks until all the bytes are there, or fails. Where a block has failed
 // it reads the exact range, which may well be clear of the damage.
@@ -60,8 +61,8 @@ func (r *Read) Wait() error {
 	}
 	r.Release()
 	if r.exact = r.offered; int64(len(r.exact)) < r.Len() {
-		r.buffer = getBuffer(r.Len())
-		r.exact = *r.buffer
+		r.buffer = buffer.Get(r.Len())
+		r.exact = r.buffer.Bytes
 	}
 	r.exact = r.exact[:r.Len()]
 	return readFull(r.stream.file, r.exact, r.off)
@@ -74,7 +75,7 @@ func (r *Read) Bytes() [][]byte {
 	}
 	var pieces [][]byte
 	for _, b := range r.blocks {
-		pieces = append(pieces, (*b.buffer)[max(r.off, b.off)-b.off:min(r.end, b.end)-b.off])
+		pieces = append(pieces, b.buffer.Bytes[max(r.off, b.off)-b.off:min(r.end, b.end)-b.off])
 	}
 	return pieces
 }
@@ -90,9 +91,7 @@ func (r *Read) Release() {
 	for _, b := range r.blocks {
 		b.release()
 	}
-	if r.buffer != nil {
-		putBuffer(r.buffer)
-	}
+	r.buffer.Release()
 	r.blocks, r.exact, r.buffer = nil, nil, nil
 }
 

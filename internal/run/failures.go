@@ -18,7 +18,7 @@ func (r *Run) Failures(ctx context.Context) []string {
 	failures[0] = r.Details.Timestamps(r.Trains, make([]uint64, len(r.Trains)))
 	_, failures[1] = r.Details.Metadata()
 	_, failures[2] = r.Details.Iterations(r.Trains)
-	err := parallel.Each(len(all), func(i int) error {
+	err := parallel.Each(ctx, len(all), func(i int) error {
 		if err := r.Sources[all[i]].failure(); err != nil {
 			failures[3+i] = fmt.Errorf("source %s: %w", all[i], err)
 		}

@@ -24,10 +24,8 @@ type Job[V any] struct {
 type job struct {
 	key         any
 	name        string
-	memory      int64
-	queue       *queue
+	share       *parallel.Share
 	cancel      context.CancelFunc
-	admitted    chan struct{}
 	finished    chan struct{}
 	value       any
 	err         error
@@ -51,11 +49,11 @@ func Do[K comparable, V any](ctx context.Context, key K, spec Job[V]) (V, error)
 	}
 	j := p.jobs[key]
 	if j == nil {
-		q := &p.short
+		queue := p.short
 		if spec.Long {
-			q = &p.long
+			queue = p.long
 		}
-		j = p.launch(key, spec.Name, spec.Memory, q, func(ctx context.Context) (any, error) {
+		j = p.launch(key, spec.Name, spec.Memory, queue, func(ctx context.Context) (any, error) {
 			value, cost, err := spec.Run(ctx)
 			if err == nil && cost != cache.Unkept {
 				cache.Put(p.cache, cache.Metadata, key, value, cost)
@@ -76,21 +74,17 @@ func Do[K comparable, V any](ctx context.Context, key K, spec Job[V]) (V, error)
 }
 
 // launch queues a new job. Callers hold p.mu.
-func (p *Pool) launch(key any, name string, memory int64, q *queue, run func(context.Context) (any, error)) *job {
-	j := &job{key: key, name: name, memory: memory, queue: q, admitted: make(chan struct{}), finished: make(chan struct{})}
+func (p *Pool) launch(key any, name string, bytes int64, queue *parallel.Semaphore, run func(context.Context) (any, error)) *job {
+	j := &job{key: key, name: name, share: queue.Share(bytes), finished: make(chan struct{})}
 	var ctx context.Context
 	ctx, j.cancel = context.WithCancel(context.WithValue(In(context.Background(), p), jobKey{}, j))
-	p.jobs[key], q.waiting = j, append(q.waiting, j)
-	q.admit()
+	p.jobs[key] = j
 	go func() {
 		defer p.finish(j)
 		defer parallel.Recover(&j.err)
-		select {
-		case <-j.admitted:
-			defer p.borrow(j.memory - q.budget)()
-			j.value, j.err = run(ctx)
-		case <-ctx.Done():
-			j.err = ctx.Err()
+		if j.err = j.share.Acquire(ctx); j.err == nil {
+			defer p.borrow(bytes - queue.Size())()
+			j.value, j.err = run(j.share.With(ctx))
 		}
 	}()
 	return j
@@ -115,8 +109,8 @@ func (p *Pool) join(ctx context.Context, j *job) {
 		j.expiry.Stop()
 	}
 	// A job that another one needs cannot wait for that one's memory.
-	if ctx.Value(jobKey{}) != nil || j.memory == 0 {
-		j.queue.start(j)
+	if ctx.Value(jobKey{}) != nil && !j.ended {
+		j.share.Force()
 	}
 }
 
@@ -127,7 +121,7 @@ func (p *Pool) leave(ctx context.Context, j *job) {
 	case j.ended, j.waiters == 0 && ctx.Value(jobKey{}) != nil: // a job that leaves has lingered already
 		p.forget(j)
 	case j.waiters == 0:
-		j.expiry = time.AfterFunc(p.linger, func() {
+		j.expiry = time.AfterFunc(linger, func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			if j.waiters == 0 {
@@ -147,8 +141,7 @@ func (p *Pool) forget(j *job) {
 func (p *Pool) finish(j *job) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	j.queue.start(j) // takes it out of the queue, if it never ran
-	j.queue.used, j.ended = j.queue.used-j.memory, true
-	j.queue.admit()
+	j.share.Release()
+	j.ended = true
 	close(j.finished)
 }

@@ -1,16 +1,16 @@
 // Package work runs passes over data: each once for all who wait for it, within one budget
-// of memory and cores, and only for as long as someone waits.
+// of memory, and only for as long as someone waits.
 package work
 
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/parallel"
 )
 
 // linger is how long a job outlives its last waiter. A reader that a signal has
@@ -19,29 +19,17 @@ const linger = 2 * time.Second
 
 // Pool owns the jobs of one tree.
 type Pool struct {
-	cache  *cache.Cache
-	linger time.Duration
-	cores  chan struct{} // holds a token for each helper at work
+	cache *cache.Cache
+	// Long jobs have a budget of their own, so that a listing never waits for one to end.
+	short, long *parallel.Semaphore
 
 	mu   sync.Mutex
 	jobs map[any]*job
-	// Long jobs have a budget of their own, so that a listing never waits for one to end.
-	short, long queue
 }
 
-// queue admits jobs to a budget of memory. Its methods need the pool's lock.
-type queue struct {
-	budget, used int64
-	waiting      []*job // in order of arrival
-}
-
-// NewPool returns a pool whose running jobs hold at most budget bytes, unless one alone needs more.
-// Long jobs may hold twice as much beside that.
-func NewPool(c *cache.Cache, budget int64) *Pool {
-	return &Pool{
-		cache: c, short: queue{budget: budget}, long: queue{budget: 2 * budget}, linger: linger, jobs: map[any]*job{},
-		cores: make(chan struct{}, runtime.GOMAXPROCS(0)-1),
-	}
+// NewPool returns a pool whose running jobs hold at most so many bytes, unless one alone needs more.
+func NewPool(c *cache.Cache, shortBytes, longBytes int64) *Pool {
+	return &Pool{cache: c, short: parallel.NewSemaphore(shortBytes), long: parallel.NewSemaphore(longBytes), jobs: map[any]*job{}}
 }
 
 type (
@@ -57,22 +45,7 @@ func poolOf(ctx context.Context) *Pool {
 	if p, ok := ctx.Value(poolKey{}).(*Pool); ok {
 		return p
 	}
-	return NewPool(cache.New(1<<20), 0)
-}
-
-// admit starts the waiting jobs that fit.
-func (q *queue) admit() {
-	for len(q.waiting) > 0 && (q.used == 0 || q.used+q.waiting[0].memory <= q.budget) {
-		q.start(q.waiting[0])
-	}
-}
-
-// start lets a job run, if it is waiting.
-func (q *queue) start(j *job) {
-	if i := slices.Index(q.waiting, j); i >= 0 {
-		q.waiting, q.used = slices.Delete(q.waiting, i, i+1), q.used+j.memory
-		close(j.admitted)
-	}
+	return NewPool(cache.New(1<<20), 0, 0)
 }
 
 // Status describes a job.
@@ -90,7 +63,7 @@ func (p *Pool) Status() []Status {
 	all := []Status{}
 	for _, j := range p.jobs {
 		if !j.ended {
-			all = append(all, Status{j.name, j.done.Load(), j.total.Load(), slices.Contains(j.queue.waiting, j)})
+			all = append(all, Status{j.name, j.done.Load(), j.total.Load(), j.share.Waiting()})
 		}
 	}
 	slices.SortFunc(all, func(a, b Status) int { return cmp.Compare(a.Name, b.Name) })

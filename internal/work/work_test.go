@@ -2,8 +2,6 @@ package work
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -14,7 +12,7 @@ import (
 )
 
 func pooled(t *testing.T, budget int64) context.Context {
-	return In(t.Context(), NewPool(cache.New(1<<20), budget))
+	return In(t.Context(), NewPool(cache.New(1<<20), budget, 2*budget))
 }
 
 // sleeper takes a minute, unless it is stopped.
@@ -135,29 +133,6 @@ func TestLoadSurvivesTheCallerWhoseLoadItShared(t *testing.T) {
 	})
 }
 
-func TestParallelDoesEachOnceAndReportsTheFirstFailure(t *testing.T) {
-	counts := make([]atomic.Int64, 1000)
-	err := Parallel(t.Context(), len(counts), func(i int) error {
-		if counts[i].Add(1); i >= 900 {
-			return fmt.Errorf("%d", i)
-		}
-		return nil
-	})
-	for i := range 901 {
-		if counts[i].Load() != 1 {
-			t.Fatalf("%d was done %d times", i, counts[i].Load())
-		}
-	}
-	if err == nil || err.Error() != "900" {
-		t.Errorf("got %v", err)
-	}
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := Parallel(ended, 3, func(int) error { return nil }); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestAShortJobDoesNotWaitForLongOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := pooled(t, 100)
@@ -178,7 +153,7 @@ func TestAShortJobDoesNotWaitForLongOnes(t *testing.T) {
 
 func TestTheCacheGivesWayToAJobOverItsBudget(t *testing.T) {
 	kept := cache.New(8 << 20)
-	ctx := In(t.Context(), NewPool(kept, 1<<20))
+	ctx := In(t.Context(), NewPool(kept, 1<<20, 0))
 	room, err := Do(ctx, 1, Job[int64]{Memory: 4 << 20, Run: func(context.Context) (int64, int64, error) { return kept.Room(), 0, nil }})
 	if err != nil || room != 5<<20 || kept.Room() != 8<<20 {
 		t.Errorf("the cache had room for %d during the job, and %d after: %v", room, kept.Room(), err)

@@ -44,7 +44,7 @@ func (h *GlobalHeap) object(addr, index int64) ([]byte, error) {
 	s := h.Source
 	if h.last == nil || h.addr != addr {
 		// It is data, and would push indexes out of the cache if it counted as metadata.
-		found, err := cache.Load(s.Cache, cache.Bulk, collectionKey{s.ID, addr}, func() (*collection, int64, error) {
+		found, err := cache.LoadContext(s.ctx, s.Cache, cache.Bulk, collectionKey{s.ID, addr}, func() (*collection, int64, error) {
 			return s.parseCollection(addr)
 		})
 		if err != nil {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,7 @@ type Source struct {
 	Cache *cache.Cache
 	ID    uint64 // sets its keys in the cache apart
 
+	ctx    context.Context
 	reader io.ReaderAt
 	size   int64
 }
@@ -41,6 +43,16 @@ func (s *Source) Snapshot() *Source {
 	return &fresh
 }
 
+// WithContext returns a source whose reads give up when ctx ends. Nothing that is cached may keep it.
+func (s *Source) WithContext(ctx context.Context) *Source {
+	bound := *s
+	bound.ctx = ctx
+	return &bound
+}
+
+// Context is the one that reads heed.
+func (s *Source) Context() context.Context { return s.ctx }
+
 // Check fails unless the file has n bytes at addr.
 func (s *Source) Check(addr, n int64) error {
 	if addr < 0 || n < 0 {
@@ -51,7 +63,7 @@ func (s *Source) Check(addr, n int64) error {
 		return nil
 	}
 	if s.SWMR && end < saturate.Max {
-		return ReadFull(s.reader, make([]byte, 1), end-1)
+		return ReadFull(s.ctx, s.reader, make([]byte, 1), end-1)
 	}
 	return Damaged("its %d bytes run past the end of the file, at %d", n, s.size)
 }
@@ -61,12 +73,24 @@ func (s *Source) ReadAt(dst []byte, addr int64) error {
 	if err := s.Check(addr, int64(len(dst))); err != nil {
 		return err
 	}
-	return ReadFull(s.reader, dst, s.Base+addr)
+	return ReadFull(s.ctx, s.reader, dst, s.Base+addr)
+}
+
+type contextReader interface {
+	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 }
 
 // ReadFull fills dst, and takes an early end of the file for damage.
-func ReadFull(r io.ReaderAt, dst []byte, offset int64) error {
-	n, err := r.ReadAt(dst, offset)
+func ReadFull(ctx context.Context, r io.ReaderAt, dst []byte, offset int64) error {
+	n, err := 0, ctx.Err()
+	if err != nil {
+		return err
+	}
+	if heeding, ok := r.(contextReader); ok {
+		n, err = heeding.ReadAtContext(ctx, dst, offset)
+	} else {
+		n, err = r.ReadAt(dst, offset)
+	}
 	switch {
 	case n == len(dst):
 		return nil
@@ -82,7 +106,7 @@ func (s *Source) read(addr, n int64) ([]byte, error) { return s.readWith(s.readB
 // readAlone is read for metadata that lies among raw data, so that its blocks are not worth keeping.
 // It uses buffer if that is large enough.
 func (s *Source) readAlone(buffer []byte, addr, n int64) ([]byte, error) {
-	return s.readWith(func(dst []byte, offset int64) error { return ReadFull(s.reader, dst, offset) }, buffer, addr, n)
+	return s.readWith(func(dst []byte, offset int64) error { return ReadFull(s.ctx, s.reader, dst, offset) }, buffer, addr, n)
 }
 
 func (s *Source) readWith(fill func(dst []byte, offset int64) error, buffer []byte, addr, n int64) ([]byte, error) {
@@ -110,14 +134,14 @@ type blockKey struct {
 // readBlocks fills dst from cached blocks, and from one read for all the rest.
 func (s *Source) readBlocks(dst []byte, offset int64) error {
 	if s.SWMR || len(dst) > 2*blockSize {
-		return ReadFull(s.reader, dst, offset)
+		return ReadFull(s.ctx, s.reader, dst, offset)
 	}
 	for len(dst) > 0 {
 		start := offset - offset%blockSize
 		block, ok := cache.Peek[blockKey, []byte](s.Cache, cache.Bulk, blockKey{s.ID, start})
 		if !ok {
 			block = make([]byte, min(roundUp(offset+int64(len(dst)), blockSize), s.size)-start)
-			if err := ReadFull(s.reader, block, start); err != nil {
+			if err := ReadFull(s.ctx, s.reader, block, start); err != nil {
 				return err
 			}
 			s.keepBlocks(block, start)
@@ -169,7 +193,7 @@ type structureKey[V any] struct {
 
 // load returns a structure from the cache, or from parse, which also gives its cost in bytes.
 func load[V any](s *Source, what string, at place, parse func() (V, int64, error)) (V, error) {
-	return cache.Load(s.Cache, cache.Metadata, structureKey[V]{s.ID, at}, func() (value V, cost int64, err error) {
+	return cache.LoadContext(s.ctx, s.Cache, cache.Metadata, structureKey[V]{s.ID, at}, func() (value V, cost int64, err error) {
 		err = s.retryTorn(func() error {
 			value, cost, err = parse()
 			return err

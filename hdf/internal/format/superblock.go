@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"io"
 
 	"runfs/cache"
@@ -39,7 +40,7 @@ type extent struct{ addr, size int64 }
 
 // Open finds and reads the superblock.
 func Open(r io.ReaderAt, size int64, c *cache.Cache) (*Source, error) {
-	s := &Source{Cache: c, ID: lastID.Add(1), reader: r, size: size}
+	s := &Source{Cache: c, ID: lastID.Add(1), ctx: context.Background(), reader: r, size: size}
 	if err := s.findSuperblock(); err != nil {
 		return nil, err
 	}

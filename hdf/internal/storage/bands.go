@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"runfs/cache"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
 )
@@ -32,8 +33,11 @@ type bandKey struct {
 	slab.Band
 }
 
+// bandsKey is where the readers of a cache keep its bands.
+type bandsKey struct{}
+
 // partBytes says how much of each chunk to keep, for the band in which a request ends.
-func (b *bands) partBytes(d *Dataset, request slab.Request) int64 {
+func (d *Dataset) partBytes(request slab.Request) int64 {
 	last := request.First + request.Count - 1
 	key := bandKey{d.key(), request.Selection.Band(d.Layout.ChunkShape, last)}
 	size, room := saturate.Mul(key.Tiles, d.Layout.ChunkBytes), d.Source.Cache.Room()
@@ -41,6 +45,7 @@ func (b *bands) partBytes(d *Dataset, request slab.Request) int64 {
 		return d.Layout.ChunkBytes
 	}
 	unread := float64(size) * float64(key.End-1-last) / float64(key.End-key.First)
+	b, _ := cache.Load(d.Source.Cache, cache.Metadata, bandsKey{}, func() (*bands, int64, error) { return &bands{}, 0, nil })
 	parts := b.touch(band{bandKey: key, unread: int64(min(unread, 1<<56))}, size, room)
 	return saturate.CeilDiv(d.Layout.ChunkBytes, parts)
 }

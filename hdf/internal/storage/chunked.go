@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -14,6 +13,7 @@ import (
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/parallel"
 )
 
 const (
@@ -39,8 +39,7 @@ type chunkReader struct {
 	plain gatherer
 	batch []task
 
-	memory    *memory // nil without filters
-	partBytes int64   // how much of a chunk is kept as one value
+	partBytes int64 // how much of a chunk is kept as one value
 
 	workers *errgroup.Group // nil if the caller's goroutine does it all
 	failed  context.Context
@@ -72,11 +71,10 @@ func (d *Dataset) readChunks(request slab.Request, dst []byte) error {
 	r := &chunkReader{Dataset: d, dst: dst, index: index, plain: gatherer{read: d.readData, dst: dst, maxGap: cheapGap}}
 	tiles := request.Tiles(d.Layout.ChunkShape, int64(d.Type.Size))
 	if d.Pipeline != nil {
-		r.memory = memoryOf(d.Source.Cache)
-		r.partBytes = r.memory.bands.partBytes(d, request)
+		r.partBytes = d.partBytes(request)
 		if n := tiles.Estimate(); n > 1 && saturate.Mul(n, d.Layout.ChunkBytes) > parallelAbove {
-			r.workers, r.failed = errgroup.WithContext(context.Background())
-			r.workers.SetLimit(int(max(1, min(int64(runtime.GOMAXPROCS(0)), r.memory.budget/d.Layout.ChunkBytes))))
+			r.workers, r.failed = errgroup.WithContext(d.Source.Context())
+			r.workers.SetLimit(int(max(1, min(int64(runtime.GOMAXPROCS(0)), d.Decodes.Size()/d.Layout.ChunkBytes))))
 		}
 	}
 	err = tiles.Visit(r.readTile)
@@ -181,11 +179,7 @@ func (r *chunkReader) run(job func() error) error {
 		return job()
 	}
 	r.workers.Go(func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("internal error while decoding a chunk: %v", cause)
-			}
-		}()
+		defer parallel.Recover(&err)
 		return job()
 	})
 	return r.failed.Err()

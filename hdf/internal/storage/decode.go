@@ -6,34 +6,48 @@ import (
 
 	"runfs/hdf/internal/filter"
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/pool"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/buffer"
+	"runfs/internal/parallel"
 )
 
 // whole reports whether a task takes all of its chunk, in one piece.
 func (d *Dataset) whole(t task) bool { return t.moves[0].Run == d.Layout.ChunkBytes }
 
-// admit starts a decode of so many stored bytes. It needs a buffer for each filter, and more bytes beside.
-func (r *chunkReader) admit(stored, more int64) *admission {
-	bytes := stored + int64(min(len(r.Pipeline), 3))*r.Layout.ChunkBytes + more
+// Stored bytes up to smallRead are read before there is room to decode them, so that
+// slow storage is asked for many at once. They are bounded by the requests under way.
+const smallRead = 1 << 20
+
+// share is for a decode of so many stored bytes. It needs a buffer for each filter, and more bytes beside.
+func (r *chunkReader) share(stored, more int64) *parallel.Share {
+	bytes, budget := stored+int64(min(len(r.Pipeline), 3))*r.Layout.ChunkBytes+more, r.Decodes.Size()
 	if stored <= smallRead {
 		// No more run than the cores can use. Others would only hold buffers, and starve the collector.
-		return r.memory.admission(max(bytes, r.memory.budget/int64(max(4, runtime.GOMAXPROCS(0)))))
+		bytes = max(bytes, budget/int64(max(4, runtime.GOMAXPROCS(0))))
 	}
-	a := r.memory.admission(bytes)
-	a.enter()
-	return a
+	return r.Decodes.Share(min(bytes, budget/4*3)) // even the largest leaves some room for small ones
 }
 
-// withStored reads a range of the file, and uses it once there is room to decode.
-func (r *chunkReader) withStored(a *admission, addr, size int64, use func(stored []byte) error) error {
-	stored := pool.Get(size)
+// withStored reads a range of the file, and uses it once the share is held.
+func (r *chunkReader) withStored(share *parallel.Share, addr, size int64, use func(stored []byte) error) error {
+	ctx := r.Source.Context()
+	if size > smallRead {
+		if err := share.Acquire(ctx); err != nil {
+			return err
+		}
+	}
+	stored := buffer.Get(size)
 	defer stored.Release()
 	return r.Source.RetryChunk(func() error {
-		if err := a.awaiting(func() error { return r.Source.ReadAt(stored.Bytes, addr) }); err != nil {
+		if err := r.Source.ReadAt(stored.Bytes, addr); err != nil {
 			return r.Source.At("chunk", addr, err)
 		}
-		a.enter()
+		if share.Idle() { // or all whom storage has kept waiting would decode at once
+			share.Release()
+		}
+		if err := share.Acquire(ctx); err != nil {
+			return err
+		}
 		return use(stored.Bytes)
 	})
 }
@@ -46,9 +60,9 @@ func (r *chunkReader) decodeBatch(batch []task) error {
 	if len(batch) == 1 && r.whole(last) { // it is decoded in place
 		spared = r.Layout.ChunkBytes
 	}
-	a := r.admit(size, -spared)
-	defer a.leave()
-	return r.withStored(a, start, size, func(stored []byte) error {
+	share := r.share(size, -spared)
+	defer share.Release()
+	return r.withStored(share, start, size, func(stored []byte) error {
 		of := func(t task) []byte { return stored[t.Addr-start:][:t.Size:t.Size] }
 		for two := range slices.Chunk(batch, 2) {
 			src := [2][]byte{of(two[0]), of(two[len(two)-1])}
@@ -65,7 +79,7 @@ func (r *chunkReader) decodeTwo(tasks []task, src [2][]byte) error {
 	size, undone := r.Layout.ChunkBytes, uint32(0)
 	noisy := func(t task) bool { return filter.Noisy(r.Pipeline, t.Mask, t.Size, size) }
 	if len(tasks) == 2 && noisy(tasks[0]) && noisy(tasks[1]) {
-		scratch := pool.Get(2 * size)
+		scratch := buffer.Get(2 * size)
 		defer scratch.Release()
 		inflated := [2][]byte{scratch.Bytes[:size:size], scratch.Bytes[size:]}
 		if undone = filter.InflatePair(r.Pipeline, inflated, src); undone != 0 {
@@ -87,7 +101,7 @@ func (r *chunkReader) decodeInto(t task, stored []byte) error {
 		// The capacity is cut so that no decoder uses a neighbour's bytes as slack.
 		return r.decode(t.placedChunk, stored, r.dst[t.moves[0].Dst:][:size:size])
 	}
-	decoded := pool.Get(size)
+	decoded := buffer.Get(size)
 	defer decoded.Release()
 	err := r.decode(t.placedChunk, stored, decoded.Bytes)
 	if err == nil {

@@ -1,8 +1,8 @@
 package storage
 
 import (
-	"runfs/hdf/internal/pool"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/buffer"
 )
 
 const (
@@ -85,7 +85,7 @@ func (g *gatherer) flush() error {
 	if m := moves[0]; len(moves) == 1 && len(m.Loops) == 0 {
 		return g.read(g.dst[m.Dst:][:m.Run], start)
 	}
-	span := pool.Get(g.end - start)
+	span := buffer.Get(g.end - start)
 	defer span.Release()
 	if err := g.read(span.Bytes, start); err != nil {
 		return err

@@ -2,9 +2,10 @@ package storage
 
 import (
 	"bytes"
+	"runtime"
 
 	"runfs/cache"
-	"runfs/hdf/internal/pool"
+	"runfs/internal/buffer"
 )
 
 type datasetKey struct {
@@ -36,11 +37,20 @@ func (t task) span() (from, to int64) {
 	return t.moves[0].Src, last.Src + last.Span()
 }
 
+// held returns all of a part's chunk, if it is the last that was too large for the cache.
+// That had to be decoded whole, so holding it while it is in use raises no peak.
+func (r *chunkReader) held(key partKey) ([]byte, bool) {
+	if r.partBytes == r.Layout.ChunkBytes {
+		return nil, false
+	}
+	return cache.Peek[chunkKey, []byte](r.Source.Cache, cache.Bulk, key.chunkKey)
+}
+
 // copyKept does a task if that needs no decoding and no waiting.
 func (r *chunkReader) copyKept(t task) bool {
 	from, to := t.span()
 	key := r.partAt(t, from)
-	if decoded, ok := r.memory.held(key.chunkKey); ok {
+	if decoded, ok := r.held(key); ok {
 		copyAll(t.moves, r.dst, decoded, 0)
 		return true
 	}
@@ -59,7 +69,7 @@ func (r *chunkReader) copyKept(t task) bool {
 func (r *chunkReader) decodeShared(t task) error {
 	for from, to := t.span(); to > from; {
 		key, served := r.partAt(t, to-1), false
-		part, err := cache.Load(r.Source.Cache, cache.Bulk, key, func() ([]byte, int64, error) {
+		part, err := cache.LoadContext(r.Source.Context(), r.Source.Cache, cache.Bulk, key, func() ([]byte, int64, error) {
 			served = true
 			part, err := r.decodePart(t, key)
 			return part, int64(len(part)), err
@@ -82,31 +92,36 @@ func (r *chunkReader) decodePart(t task, key partKey) (part []byte, err error) {
 			part = bytes.Clone(part)
 		}
 	}
-	a := r.admit(t.Size, key.to-key.from) // the part turns as much of the cache into garbage
-	defer a.leave()
+	share := r.share(t.Size, key.to-key.from) // the part turns as much of the cache into garbage
+	defer share.Release()
 	huge := size > comfortable(r.Source.Cache.Room()) && key.to-key.from < size
 	if huge {
-		a.enter()
-		if decoded, ok := r.memory.held(key.chunkKey); ok { // by now
+		if err := share.Acquire(r.Source.Context()); err != nil {
+			return nil, err
+		}
+		if decoded, ok := r.held(key); ok { // by now
 			serve(decoded)
 			return part, nil
 		}
-		r.memory.dropHeld()
+		if r.Source.Cache.DropHeld() {
+			runtime.GC() // frees the last such chunk before the next is allocated
+		}
 	}
-	err = r.withStored(a, t.Addr, t.Size, func(stored []byte) error {
+	err = r.withStored(share, t.Addr, t.Size, func(stored []byte) error {
 		var decoded []byte
 		if huge || key.to-key.from == size {
 			decoded = make([]byte, size)
 		} else {
-			scratch := pool.Get(size)
+			scratch := buffer.Get(size)
 			defer scratch.Release()
 			decoded = scratch.Bytes
 		}
 		if err := r.decode(t.placedChunk, stored, decoded); err != nil {
 			return err
 		}
-		if serve(decoded); huge {
-			r.memory.hold(key.chunkKey, decoded)
+		serve(decoded)
+		if huge {
+			cache.Hold(r.Source.Cache, key.chunkKey, decoded)
 		}
 		return nil
 	})

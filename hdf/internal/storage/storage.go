@@ -8,14 +8,16 @@ import (
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/parallel"
 )
 
 // Dataset is a dataset's description, and where to read it.
 type Dataset struct {
 	*format.Dataset
-	Source *format.Source
-	Addr   int64   // of its header
-	Extent []int64 // its shape, but with one axis if it is scalar or null
+	Source  *format.Source
+	Decodes *parallel.Semaphore // bounds the buffers of the decodes under way
+	Addr    int64               // of its header
+	Extent  []int64             // its shape, but with one axis if it is scalar or null
 }
 
 // RawOpener opens an external raw file, and gives its size.
@@ -72,7 +74,7 @@ func (d *Dataset) readExternal(dst []byte, offset int64, openRaw RawOpener) erro
 			continue
 		}
 		n := min(int64(len(dst)), segment.Size-offset)
-		if err := readRaw(dst[:n], segment.File, saturate.Add(segment.Offset, offset), openRaw); err != nil {
+		if err := d.readRaw(dst[:n], segment.File, saturate.Add(segment.Offset, offset), openRaw); err != nil {
 			return fmt.Errorf("raw file %s: %w", segment.File, err)
 		}
 		if dst, offset = dst[n:], 0; len(dst) == 0 {
@@ -82,7 +84,7 @@ func (d *Dataset) readExternal(dst []byte, offset int64, openRaw RawOpener) erro
 	return format.Damaged("the external raw storage is smaller than the extent")
 }
 
-func readRaw(dst []byte, name string, offset int64, openRaw RawOpener) error {
+func (d *Dataset) readRaw(dst []byte, name string, offset int64, openRaw RawOpener) error {
 	r, size, err := openRaw(name)
 	if err != nil {
 		return err
@@ -90,5 +92,5 @@ func readRaw(dst []byte, name string, offset int64, openRaw RawOpener) error {
 	if end := saturate.Add(offset, int64(len(dst))); end > size {
 		return format.Damaged("it has %d bytes, and the data needs %d", size, end)
 	}
-	return format.ReadFull(r, dst, offset)
+	return format.ReadFull(d.Source.Context(), r, dst, offset)
 }

@@ -30,7 +30,7 @@ func (d *Dataset) NextStored(selection slab.Product, first int64, stored bool) (
 	if err != nil || (here.Addr != format.Undefined) == stored {
 		return first, err
 	}
-	set, err := cache.Load(d.Source.Cache, cache.Metadata, storedKey(d.key()), func() (*slab.Set, int64, error) {
+	set, err := cache.LoadContext(d.Source.Context(), d.Source.Cache, cache.Metadata, storedKey(d.key()), func() (*slab.Set, int64, error) {
 		return storedChunks(index)
 	})
 	if err != nil {

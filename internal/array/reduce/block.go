@@ -3,11 +3,10 @@ package reduce
 import (
 	"bytes"
 	"context"
-	"math/bits"
 	"slices"
-	"sync"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 )
 
 // A block is a box of values that is read at once.
@@ -20,62 +19,42 @@ type block struct {
 	first, end int64 // the results that it may reach
 	written    bool  // it is known to hold no run of the fill value
 	repeats    bool  // all its values are alike, and data is one of them
-	data, gaps *[]byte
+	data, gaps *buffer.Buffer
 }
 
 // An axis has count values, valueStep apart, whose results are resultStep apart: 0 if it is reduced.
 type axis struct{ count, valueStep, resultStep int64 }
 
 // outside puts an axis before others, and joins it with the first of them if it continues that.
-// The result may share memory with buffer.
-func outside(buffer []axis, a axis, inner []axis) []axis {
+// The result may share memory with space.
+func outside(space []axis, a axis, inner []axis) []axis {
 	switch {
 	case a.count == 1:
 		return inner
 	case len(inner) > 0 && a.resultStep == inner[0].resultStep*inner[0].count:
 		a, inner = axis{a.count * inner[0].count, inner[0].valueStep, inner[0].resultStep}, inner[1:]
 	}
-	return append(append(buffer[:0], a), inner...)
-}
-
-// buffers[i] holds buffers of 1<<i bytes.
-var buffers [64]sync.Pool
-
-func getBuffer(size int64) *[]byte {
-	class := bits.Len64(uint64(size - 1))
-	buffer, ok := buffers[class].Get().(*[]byte)
-	if !ok {
-		made := asBytes(make([]uint64, max(1, 1<<class/8)))[: 1<<class : 1<<class]
-		buffer = &made
-	}
-	*buffer = (*buffer)[:size]
-	return buffer
-}
-
-func putBuffer(buffer *[]byte) {
-	if buffer != nil {
-		buffers[bits.Len(uint(cap(*buffer)-1))].Put(buffer)
-	}
+	return append(append(space[:0], a), inner...)
 }
 
 func (b *block) release() {
-	putBuffer(b.data)
-	putBuffer(b.gaps)
+	b.data.Release()
+	b.gaps.Release()
 	b.data, b.gaps = nil, nil
 }
 
 func (b *block) read(ctx context.Context, r *reduction, sparse bool) error {
 	if r.gaps != nil {
-		b.gaps = getBuffer(b.region.Len())
-		if err := array.Slice(r.gaps, b.region).Read(ctx, 0, *b.gaps); err != nil {
+		b.gaps = buffer.Get(b.region.Len())
+		if err := array.Slice(r.gaps, b.region).Read(ctx, 0, b.gaps.Bytes); err != nil {
 			return err
 		}
-		if bytes.IndexByte(*b.gaps, 0) < 0 { // such as an absent module
+		if bytes.IndexByte(b.gaps.Bytes, 0) < 0 { // such as an absent module
 			b.end = b.first
 			return nil
 		}
-		if bytes.IndexByte(*b.gaps, 1) < 0 {
-			putBuffer(b.gaps)
+		if bytes.IndexByte(b.gaps.Bytes, 1) < 0 {
+			b.gaps.Release()
 			b.gaps = nil
 		}
 	}
@@ -94,13 +73,13 @@ func (b *block) read(ctx context.Context, r *reduction, sparse bool) error {
 	if b.repeats {
 		count = 1
 	}
-	b.data = getBuffer(count * int64(values.DType().Size))
-	if err := values.Read(ctx, 0, *b.data); err != nil {
+	b.data = buffer.Get(count * int64(values.DType().Size))
+	if err := values.Read(ctx, 0, b.data.Bytes); err != nil {
 		return err
 	}
 	if values.DType().Kind == array.Bool {
-		for i, x := range *b.data {
-			(*b.data)[i] = byte(min(uint32(x), 1))
+		for i, x := range b.data.Bytes {
+			b.data.Bytes[i] = byte(min(uint32(x), 1))
 		}
 	}
 	return nil
@@ -117,9 +96,9 @@ type adder struct {
 // add takes a block, whose groups from firstGroup on have so many results each.
 func (a adder) add(firstGroup, results int64) {
 	entryLen := a.region[1:].Len()
-	var buffer [8]axis
+	var space [8]axis
 	for _, s := range a.spans {
-		axes := outside(buffer[:], axis{s.count, entryLen, s.step * results}, a.axes)
+		axes := outside(space[:], axis{s.count, entryLen, s.step * results}, a.axes)
 		a.walk(axes, (s.entry-a.region[0].Start)*entryLen, a.at+(s.group-firstGroup)*results)
 	}
 }
@@ -154,12 +133,12 @@ func (a adder) addColumns(value, at, rows, pitch int64) {
 	switch {
 	case first >= end:
 	case a.repeats:
-		a.totals.AddRepeated(int(first), int(end-first), rows, *a.data)
+		a.totals.AddRepeated(int(first), int(end-first), rows, a.data.Bytes)
 	case a.gaps == nil:
 		a.totals.AddColumns(matrix{int(first), int(rows), int(end - first), int(pitch)}, a.from(value))
 	default:
 		// Gaps seldom change from one row to the next.
-		gaps := func(row int64) []byte { return (*a.gaps)[value+row*pitch:][:end-first] }
+		gaps := func(row int64) []byte { return a.gaps.Bytes[value+row*pitch:][:end-first] }
 		for row, alike := int64(0), int64(0); row < rows; row += alike {
 			for alike = 1; row+alike < rows && slices.Equal(gaps(row), gaps(row+alike)); {
 				alike++
@@ -177,19 +156,19 @@ func (a adder) addRows(value, at, rows, width int64) {
 	switch {
 	case first >= end:
 	case a.repeats:
-		a.totals.AddRepeated(int(first), int(end-first), width, *a.data)
+		a.totals.AddRepeated(int(first), int(end-first), width, a.data.Bytes)
 	case a.gaps == nil:
 		a.totals.AddRows(matrix{int(first), int(end - first), int(width), int(width)}, a.from(value))
 	default:
 		for at := first; at < end; at, value = at+1, value+width {
-			betweenGaps((*a.gaps)[value:][:width], func(start, width int) {
+			betweenGaps(a.gaps.Bytes[value:][:width], func(start, width int) {
 				a.totals.AddRows(matrix{int(at), 1, width, width}, a.from(value+int64(start)))
 			})
 		}
 	}
 }
 
-func (a adder) from(value int64) []byte { return (*a.data)[value*a.size:] }
+func (a adder) from(value int64) []byte { return a.data.Bytes[value*a.size:] }
 
 // betweenGaps calls take with each run of values that are no gaps.
 func betweenGaps(gaps []byte, take func(start, length int)) {

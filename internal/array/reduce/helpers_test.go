@@ -13,7 +13,7 @@ import (
 
 // withPool returns a context that has cached nothing.
 func withPool() context.Context {
-	return work.In(context.Background(), work.NewPool(cache.New(1<<30), 1<<30))
+	return work.In(context.Background(), work.NewPool(cache.New(1<<30), 1<<30, 1<<30))
 }
 
 // useSmallParts makes small arrays take many passes, rounds and blocks.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"runfs/internal/array"
+	"runfs/internal/parallel"
 	"runfs/internal/work"
 )
 
@@ -107,7 +108,7 @@ func (w *walker) round(ctx context.Context) error {
 			b.release()
 		}
 	}()
-	if err := work.Parallel(ctx, len(blocks), func(i int) error { return blocks[i].read(ctx, w.reduction, w.sparse) }); err != nil {
+	if err := parallel.Compute(ctx, len(blocks), func(i int) error { return blocks[i].read(ctx, w.reduction, w.sparse) }); err != nil {
 		return err
 	}
 	first, end, values := blocks[0].first, blocks[0].end, int64(0)
@@ -119,7 +120,7 @@ func (w *walker) round(ctx context.Context) error {
 		strip = max(strip, limits.stripResults/8) // narrow columns would share lines of the cores' caches
 	}
 	// Adding is never cut short, or some results would have the round and others not.
-	err = work.Parallel(context.WithoutCancel(ctx), int((end-first+strip-1)/strip), func(i int) error {
+	err = parallel.Compute(context.WithoutCancel(ctx), int((end-first+strip-1)/strip), func(i int) error {
 		a := adder{totals: w.totals, size: int64(w.values.DType().Size), first: first + int64(i)*strip}
 		a.end = min(end, a.first+strip)
 		for _, b := range blocks {

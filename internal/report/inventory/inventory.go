@@ -15,6 +15,7 @@ import (
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
+	"runfs/internal/parallel"
 	"runfs/internal/run"
 	"runfs/internal/view"
 	"runfs/internal/work"
@@ -42,7 +43,7 @@ func Collect[T any](ctx context.Context, r *run.Run, folder string, sources map[
 	lists, failures := make([][]T, len(sorted)), make([]error, len(sorted))
 	var done atomic.Int64
 	// One source at a time on each core, so that its headers are still cached from its listing.
-	err = work.Parallel(ctx, len(sorted), func(i int) error {
+	err = parallel.Compute(ctx, len(sorted), func(i int) error {
 		source := sources[sorted[i]]
 		if r.Current(source) != nil {
 			return nil
@@ -53,7 +54,7 @@ func Collect[T any](ctx context.Context, r *run.Run, folder string, sources map[
 			return nil
 		}
 		path, parts := folder+"/"+names.EncodePath(source.Name)+"/", make([][]T, len(keys))
-		err = work.Parallel(ctx, len(keys), func(k int) (err error) {
+		err = parallel.Compute(ctx, len(keys), func(k int) (err error) {
 			if !strings.HasSuffix(keys[k], ".timestamp") {
 				parts[k], err = each(Key{source, keys[k], path + names.Encode(keys[k])})
 			}

@@ -71,7 +71,7 @@ func scalarKeys(ctx context.Context, source view.View, group string) ([]labelled
 		return group != "" && source.Source.GroupOf(name) != group || strings.HasSuffix(name, ".timestamp")
 	})
 	keys := make([]labelled.Entries, len(names))
-	err = parallel.Each(len(names), func(i int) error {
+	err = parallel.Each(ctx, len(names), func(i int) error {
 		key, err := source.InKey(names[i])
 		if err != nil {
 			return err

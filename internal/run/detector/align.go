@@ -2,6 +2,7 @@ package detector
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/bits"
 	"slices"
@@ -41,7 +42,7 @@ func (d *Detector) align() (*alignment, error) {
 	}
 	return cache.Load(d.cache, cache.Metadata, alignmentKey(d.source.ID), func() (*alignment, int64, error) {
 		a := &alignment{index: &index.Index{Lost: d.shortened}, perRow: d.framesPerRow(), modules: make([]moduleIndex, len(d.modules))}
-		err := parallel.Each(len(d.modules), func(i int) error {
+		err := parallel.Each(context.Background(), len(d.modules), func(i int) error {
 			if m := d.modules[i]; d.chosen.has(i) && m.source != nil && m.broken == nil {
 				x, err := m.source.Index(d.Kind.Group)
 				if err != nil {

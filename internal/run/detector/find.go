@@ -2,6 +2,7 @@ package detector
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,7 +34,7 @@ type foundKey work.ID
 func All(r *run.Run) ([]*Detector, error) {
 	return cache.Load(r.Cache, cache.Metadata, foundKey(r.ID), func() ([]*Detector, int64, error) {
 		candidates := candidatesOf(r)
-		if err := parallel.Each(len(candidates), func(i int) error { return candidates[i].examine() }); err != nil {
+		if err := parallel.Each(context.Background(), len(candidates), func(i int) error { return candidates[i].examine() }); err != nil {
 			return nil, 0, err
 		}
 		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !c.isModule })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
@@ -185,9 +186,10 @@ func (g *agreed) Read(ctx context.Context, first int64, dst []byte) error {
 
 func (g *agreed) readBatch(ctx context.Context, first int64, dst []byte) error {
 	modules := len(g.alignment.modules)
-	all, release := borrow(int64(modules * len(dst)))
-	defer release()
-	err := parallel.Each(modules, func(i int) error {
+	scratch := buffer.Get(int64(modules * len(dst)))
+	defer scratch.Release()
+	all := scratch.Bytes
+	err := parallel.Each(ctx, modules, func(i int) error {
 		if g.alignment.modules[i].rows == nil {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 )
 
 // flagged is true where a mask of integers has any of the bits.
@@ -21,8 +22,9 @@ func (f *flagged) Slice(region array.Region) array.Array {
 
 func (f *flagged) Read(ctx context.Context, first int64, dst []byte) error {
 	size := f.Array.DType().Size
-	mask, release := borrow(int64(len(dst) * size))
-	defer release()
+	scratch := buffer.Get(int64(len(dst) * size))
+	defer scratch.Release()
+	mask := scratch.Bytes
 	if err := f.Array.Read(ctx, first, mask); err != nil {
 		return err
 	}

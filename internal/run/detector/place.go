@@ -3,9 +3,9 @@ package detector
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/parallel"
 	"runfs/internal/run/detector/geometry"
 )
@@ -103,34 +103,25 @@ func (p *placed) readImages(ctx context.Context, first, images int64, window geo
 	for i, s := range shares {
 		starts[i+1] = starts[i] + images*s.box.Rows*s.box.Columns*size
 	}
-	pixels, release := borrow(starts[len(shares)])
-	defer release()
-	err := parallel.Each(len(shares), func(i int) error {
+	pixels := buffer.Get(starts[len(shares)])
+	defer pixels.Release()
+	err := parallel.Each(ctx, len(shares), func(i int) error {
 		box, region := shares[i].box, array.Whole(p.modules.Shape())
 		region[1] = array.Axis{Start: shares[i].tiles[0].Module, Step: 1, Count: 1}
 		region[len(region)-2] = array.Axis{Start: box.SS, Step: 1, Count: box.Rows}
 		region[len(region)-1] = array.Axis{Start: box.FS, Step: 1, Count: box.Columns}
-		return array.Slice(p.modules, region).Read(ctx, first*box.Rows*box.Columns, pixels[starts[i]:starts[i+1]])
+		return array.Slice(p.modules, region).Read(ctx, first*box.Rows*box.Columns, pixels.Bytes[starts[i]:starts[i+1]])
 	})
 	if err != nil {
 		return err
 	}
 	for i, s := range shares {
 		for image := range images {
-			src := pixels[starts[i]+image*s.box.Rows*s.box.Columns*size:]
+			src := pixels.Bytes[starts[i]+image*s.box.Rows*s.box.Columns*size:]
 			for _, tile := range s.tiles {
 				tile.Paint(dst[image*window.Count*size:], window, src, s.box, size)
 			}
 		}
 	}
 	return nil
-}
-
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
-// borrow spares the garbage of a buffer for each read.
-func borrow(size int64) (buffer []byte, release func()) {
-	kept := scratch.Get().(*[]byte)
-	*kept = slices.Grow((*kept)[:0], int(size))
-	return (*kept)[:size], func() { scratch.Put(kept) }
 }

@@ -88,7 +88,7 @@ func (d *details) Iterations([]uint64) ([]map[string]any, error) { return nil, n
 
 func (d *details) Problems(ctx context.Context) []string {
 	perFile := make([]findings, len(d.files))
-	err := parallel.Each(len(d.files), func(i int) error {
+	err := parallel.Each(ctx, len(d.files), func(i int) error {
 		perFile[i] = d.files[i].problems()
 		return ctx.Err()
 	})

@@ -1,6 +1,7 @@
 package exdf
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -33,7 +34,7 @@ func (s *source) Intact(name string) (*index.Index, error) {
 func (k *key) shortParts(ends map[int]int64) (map[int]index.Length, error) {
 	parts := slices.Collect(maps.Keys(ends))
 	lengths := make([]index.Length, len(parts))
-	err := parallel.Each(len(parts), func(i int) error {
+	err := parallel.Each(context.Background(), len(parts), func(i int) error {
 		switch rows, err := k.Open(parts[i]); {
 		case h5.IsMalformed(err):
 			lengths[i].Cause = err

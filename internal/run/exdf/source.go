@@ -1,6 +1,7 @@
 package exdf
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -138,7 +139,7 @@ func (s *source) Index(group string) (*index.Index, error) {
 	return cache.Load(s.cache(), cache.Metadata, indexKey{s.id, group}, func() (*index.Index, int64, error) {
 		path := listed{s.section, s.name, group}.indexPath()
 		perFile, lost := make([][]index.Span, len(s.files)), make([]index.Failure, len(s.files))
-		err := parallel.Each(len(s.files), func(part int) error {
+		err := parallel.Each(context.Background(), len(s.files), func(part int) error {
 			own, err := s.files[part].spans(path)
 			if h5.IsMalformed(err) {
 				own, err = fileIndex{failure: index.Failure{Trains: s.files[part].trains.all(), Cause: err}}, nil

@@ -94,7 +94,7 @@ func (d *details) Metadata() (map[string]any, error) {
 
 func (d *details) Iterations(trains []uint64) ([]map[string]any, error) {
 	described := make([]map[string]any, len(trains))
-	return described, parallel.Each(len(trains), func(i int) error {
+	return described, parallel.Each(context.Background(), len(trains), func(i int) error {
 		described[i] = map[string]any{"iteration": trains[i], "time": nil, "dt": nil, "timeUnitSI": nil}
 		at, found := slices.BinarySearchFunc(d.iterations, trains[i], func(it *iteration, number uint64) int {
 			return cmp.Compare(it.number, number)
@@ -112,7 +112,7 @@ func (d *details) Iterations(trains []uint64) ([]map[string]any, error) {
 
 func (d *details) Problems(ctx context.Context) []string {
 	lines := make([][]string, len(d.iterations)+1)
-	err := parallel.Each(len(d.iterations), func(i int) error {
+	err := parallel.Each(ctx, len(d.iterations), func(i int) error {
 		lines[i] = d.iterations[i].problems()
 		return ctx.Err()
 	})

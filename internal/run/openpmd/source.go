@@ -39,7 +39,7 @@ type (
 func (s *source) survey() (*survey, error) {
 	return cache.Load(s.cache, cache.Metadata, surveyKey{s}, func() (*survey, int64, error) {
 		found, lost := make([]map[string]*component, len(s.iterations)), make([]error, len(s.iterations))
-		err := parallel.Each(len(s.iterations), func(part int) (err error) {
+		err := parallel.Each(context.Background(), len(s.iterations), func(part int) (err error) {
 			if found[part], err = s.iterations[part].components(s.name); h5.IsMalformed(err) {
 				found[part], lost[part], err = nil, err, nil
 			}

@@ -49,7 +49,8 @@ type Options struct {
 	Shared   bool
 	Confined bool // but not Shared
 	NoWait   bool
-	Index    *diskcache.Cache // may be nil
+	Index    *diskcache.Cache    // may be nil
+	Decodes  *parallel.Semaphore // bounds the bytes of the decodes under way; may be nil
 }
 
 // New returns an empty catalog.
@@ -59,7 +60,7 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 		return nil, err
 	}
 	catalog := &Catalog{
-		store: files, cache: c, opener: &h5.Opener{Cache: c, Index: opts.Index, Eager: opts.Shared},
+		store: files, cache: c, opener: &h5.Opener{Cache: c, Decodes: opts.Decodes, Index: opts.Index, Eager: opts.Shared},
 		refresh: opts.Refresh, noWait: opts.NoWait, confined: opts.Confined, recent: recent,
 	}
 	if err := catalog.locateInputs(opts.Inputs); err != nil {

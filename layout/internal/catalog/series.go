@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"time"
@@ -44,7 +45,9 @@ func (c *Catalog) seriesIn(surveys []survey) (patterns []string) {
 		}
 	}
 	done := make(chan error, 1)
-	go func() { done <- parallel.Each(len(probes), func(i int) error { probes[i](); return nil }) }()
+	go func() {
+		done <- parallel.Each(context.Background(), len(probes), func(i int) error { probes[i](); return nil })
+	}()
 	select {
 	case <-done:
 	case <-time.After(probePatience):

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -73,7 +74,7 @@ func (c *Catalog) openFiles(s *Snapshot, known map[string]*openedFile) error {
 	var all []*openedFile
 	for _, surveyed := range s.surveys {
 		files := make([]*openedFile, len(surveyed.files))
-		err := parallel.Each(len(files), func(i int) error {
+		err := parallel.Each(context.Background(), len(files), func(i int) error {
 			files[i] = c.reload(known[surveyed.files[i].location.String()], surveyed.files[i], surveyed.kind, surveyed.reader)
 			return nil
 		})

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -66,7 +67,7 @@ func (c *Catalog) survey(m member) (survey, error) {
 		return s, nil
 	}
 	s.files = make([]listedFile, len(entries))
-	return s, parallel.Each(len(entries), func(i int) error {
+	return s, parallel.Each(context.Background(), len(entries), func(i int) error {
 		s.files[i] = statEntry(m.location, entries[i])
 		return nil
 	})

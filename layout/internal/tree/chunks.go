@@ -66,7 +66,7 @@ func (f valueFolder) chunkStats(ctx context.Context) (all []chunkstats.Stats, pa
 		return nil, nil, err
 	}
 	each, counts := make([]chunkstats.Stats, len(stored.Datasets)), make([]bool, len(stored.Datasets))
-	err = parallel.Each(len(each), func(i int) (err error) {
+	err = parallel.Each(ctx, len(each), func(i int) (err error) {
 		each[i], counts[i], err = chunkstats.OfDataset(stored.Datasets[i].HDF)
 		each[i].File = stored.Datasets[i].File.Name()
 		return cmp.Or(err, ctx.Err())

@@ -141,7 +141,7 @@ func (f runFolder) sourceLines(ctx context.Context, describe describer) (map[str
 	merged := slices.ContainsFunc(all, func(name string) bool { return r.Sources[name].Origin != r.Sources[all[0]].Origin })
 	all = slices.DeleteFunc(all, func(name string) bool { return isModule[name] || isModule[r.Sources[name].Legacy()] })
 	kinds, lines := make([]string, len(all)), make([]string, len(all))
-	err := parallel.Each(len(all), func(i int) error {
+	err := parallel.Each(ctx, len(all), func(i int) error {
 		source := r.Sources[all[i]]
 		lines[i] = "  " + names.Printable(source.Name) + "\t"
 		if current := r.Current(source); current != nil {

@@ -21,7 +21,7 @@ func (s source) hdf5(ctx context.Context) (*Node, error) {
 		return nil, err
 	}
 	all := make([]labelled.Entries, len(keys))
-	err = parallel.Each(len(keys), func(i int) error {
+	err = parallel.Each(ctx, len(keys), func(i int) error {
 		key, err := s.InKey(keys[i])
 		if err == nil {
 			all[i], err = key.Entries(ctx)

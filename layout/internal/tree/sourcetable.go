@@ -21,7 +21,7 @@ func (s source) table(ctx context.Context) (*Node, error) {
 		return nil, err
 	}
 	columns, held := make([]format.Column, len(keys)), make([]*index.Rows, len(keys))
-	err = parallel.Each(len(keys), func(i int) (err error) {
+	err = parallel.Each(ctx, len(keys), func(i int) (err error) {
 		if !strings.HasSuffix(keys[i], ".timestamp") {
 			columns[i], held[i], err = s.column(ctx, keys[i])
 		}

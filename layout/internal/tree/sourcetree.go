@@ -54,7 +54,7 @@ func (t sourceTree) folder(prefix string) *Node {
 func (t sourceTree) list(ctx context.Context, prefix string) (names.Entries, error) {
 	sources := t.under(prefix)
 	entries := make(names.Entries, len(sources))
-	err := parallel.Each(len(sources), func(i int) error {
+	err := parallel.Each(ctx, len(sources), func(i int) error {
 		name, _, isDeeper := strings.Cut(sources[i].Name[len(prefix):], "/")
 		if t.lists != nil && !t.lists(ctx, sources[i]) {
 			return nil
