@@ -17,7 +17,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports run one way: cmd -> fs -> layout -> internal -> hdf -> cache.
+    # Imports run one way: cmd -> fs -> layout -> internal -> hdf and bp -> decoders and cache.
     depguard:
       rules:
         fuse:
@@ -53,12 +53,14 @@ linters:
             - { pkg: runfs/internal/h5, desc: "labelled entries know nothing of HDF5" }
             - { pkg: runfs/internal/run, desc: "labelled entries know nothing of runs" }
         hdf:
-          files: ["${config-path}/hdf/**"]
+          files: ["${config-path}/{hdf,bp}/**"]
+          list-mode: lax
+          allow: [runfs/internal/budget, runfs/internal/buffer, runfs/internal/codec, runfs/internal/parallel, runfs/internal/slab]
           deny:
-            - { pkg: runfs/cmd, desc: "hdf is below cmd" }
-            - { pkg: runfs/fs, desc: "hdf is below fs" }
-            - { pkg: runfs/layout, desc: "hdf is below layout" }
-            - { pkg: runfs/internal, desc: "hdf is below the middle" }
+            - { pkg: runfs/cmd, desc: "hdf and bp are below cmd" }
+            - { pkg: runfs/fs, desc: "hdf and bp are below fs" }
+            - { pkg: runfs/layout, desc: "hdf and bp are below layout" }
+            - { pkg: runfs/internal, desc: "hdf and bp are below the middle" }
         cache:
           files: ["${config-path}/cache/**"]
           deny:

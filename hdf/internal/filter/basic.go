@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"runfs/hdf/internal/filter/checksum"
-	"runfs/hdf/internal/filter/inflate"
-	"runfs/hdf/internal/filter/shuffle"
+	"runfs/internal/codec/checksum"
+	"runfs/internal/codec/inflate"
+	"runfs/internal/codec/shuffle"
 )
 
 const fletcherSize = 4

@@ -9,8 +9,8 @@ import (
 
 	klauspost "github.com/klauspost/compress/flate"
 
-	"runfs/hdf/internal/filter/inflate"
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/inflate"
+	"runfs/internal/codec/simd"
 )
 
 func forFrames(b *testing.B, prefix string, f func(name string, v vector, dst []byte)) {

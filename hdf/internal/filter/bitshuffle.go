@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"runfs/hdf/internal/filter/shuffle"
+	"runfs/internal/codec"
+	"runfs/internal/codec/shuffle"
 )
 
 // Positions of bitshuffle's parameters. The last two may be absent.
@@ -14,7 +15,7 @@ const (
 	bitshuffleCompressor  = 4
 )
 
-var bitshuffleExpanders = map[uint32]expander{0: nil, 2: expandLZ4, 3: expandZstd}
+var bitshuffleExpanders = map[uint32]codec.Expander{0: nil, 2: codec.LZ4, 3: codec.Zstd}
 
 func optionalParam(params []uint32, index int) uint32 {
 	if index < len(params) {
@@ -70,7 +71,7 @@ func decodeBitshuffle(w *workspace, params []uint32, src []byte) ([]byte, error)
 }
 
 // unshuffleBlocks fills out, and returns what is left of src.
-func unshuffleBlocks(w *workspace, out, src []byte, size, blockSize int, expand expander) ([]byte, error) {
+func unshuffleBlocks(w *workspace, out, src []byte, size, blockSize int, expand codec.Expander) ([]byte, error) {
 	scratch := resize(&w.blocks, 2*blockSize)
 	for len(out) > 0 {
 		n := min(blockSize, len(out))
@@ -78,11 +79,11 @@ func unshuffleBlocks(w *workspace, out, src []byte, size, blockSize int, expand 
 		if expand == nil {
 			rows, src = src[:n], src[n:]
 		} else {
-			block, rest, err := cutBlock(src, binary.BigEndian)
+			block, rest, err := codec.CutBlock(src, binary.BigEndian)
 			if err != nil {
 				return nil, err
 			}
-			if err := expand.exactly(rows, block); err != nil {
+			if err := expand.Exactly(rows, block); err != nil {
 				return nil, err
 			}
 			src = rest

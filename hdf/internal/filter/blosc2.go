@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"runfs/hdf/internal/filter/blosc2"
-	"runfs/hdf/internal/filter/inflate"
+	"runfs/internal/codec/blosc2"
 )
 
 // Positions of Blosc2's parameters. The last two are there only for chunks of several axes.
@@ -15,16 +14,8 @@ const (
 	blosc2Shape     = 8
 )
 
-// Blosc2 numbers its compressors as Blosc does, but has dropped Snappy.
-var blosc2Codecs = blosc2.Codecs{
-	0: expander(expandBloscLZ).exactly,
-	1: expander(expandLZ4).exactly,
-	3: expander(inflate.Zlib).exactly,
-	4: expander(expandZstd).exactly,
-}
-
 func decodeBlosc2(w *workspace, params []uint32, src []byte) ([]byte, error) {
-	frame, err := blosc2.Open(src, &blosc2Codecs)
+	frame, err := blosc2.Open(src)
 	if err != nil {
 		return nil, err
 	}

@@ -1,104 +1,30 @@
 package filter
 
 import (
-	"bytes"
-	"compress/bzip2"
-	"errors"
-	"fmt"
-	"io"
-	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/snappy"
-	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
+	"runfs/internal/codec"
+	"runfs/internal/codec/blosc"
 )
 
-// An expander decompresses src into the start of dst, and returns the size.
-// One that is given to workspace.fill returns io.ErrShortBuffer if dst is too small.
-type expander func(dst, src []byte) (int, error)
-
-// exactly fills all of dst or fails.
-func (expand expander) exactly(dst, src []byte) error {
-	n, err := expand(dst[:len(dst):len(dst)], src)
-	switch {
-	case errors.Is(err, io.ErrShortBuffer):
-		return fmt.Errorf("a block decodes to over %d bytes", len(dst))
-	case err != nil:
-		return err
-	case n != len(dst):
-		return fmt.Errorf("a block decodes to %d bytes, not %d", n, len(dst))
-	}
-	return nil
-}
-
 func decodeBzip2(w *workspace, _ []uint32, src []byte) ([]byte, error) {
-	return w.fill(src, expandBzip2)
+	return w.fill(src, codec.Bzip2)
 }
 
 func decodeZstd(w *workspace, _ []uint32, src []byte) ([]byte, error) {
-	return w.fill(src, expandZstd)
+	return w.fill(src, codec.Zstd)
 }
 
-// expandBzip2 reads to the end of the stream, which is where its checksum is verified.
-func expandBzip2(dst, src []byte) (int, error) {
-	r := bzip2.NewReader(bytes.NewReader(src))
-	var extra [1]byte
-	for n := 0; ; {
-		space := dst[n:]
-		if len(space) == 0 {
-			space = extra[:]
-		}
-		got, err := r.Read(space)
-		switch n += got; {
-		case n > len(dst):
-			return 0, io.ErrShortBuffer
-		case errors.Is(err, io.EOF), errors.Is(err, errBzip2Trailer):
-			return n, nil
-		case err != nil:
-			return 0, err
-		}
-	}
+func decodeLZF(w *workspace, _ []uint32, src []byte) ([]byte, error) {
+	return w.fill(src, codec.LZF)
 }
 
-// errBzip2Trailer is for bytes after a whole, verified stream. libhdf5 ignores them.
-const errBzip2Trailer = bzip2.StructuralError("bad magic value in continuation file")
-
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	// The output is the window, so a large one costs nothing.
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true),
-		zstd.WithDecoderMaxWindow(1<<32))
-})
-
-func expandZstd(dst, src []byte) (int, error) {
-	decoder, err := zstdDecoder()
+func decodeBlosc(w *workspace, _ []uint32, src []byte) ([]byte, error) {
+	chunk, err := blosc.ParseHeader(src, int64(len(src)))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	out, err := decoder.DecodeAll(src, dst[:0:len(dst)])
-	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded), len(out) > len(dst):
-		return 0, io.ErrShortBuffer
-	case err != nil && strings.HasPrefix(err.Error(), "output bigger than"):
-		return 0, io.ErrShortBuffer // the same for a frame that does not state its size, but with no sentinel
-	case err != nil:
-		return 0, err
-	case len(out) > 0 && &out[0] != &dst[0]:
-		copy(dst, out) // the decoder wanted spare room, and moved
-	}
-	return len(out), nil
-}
-
-func expandLZ4(dst, src []byte) (int, error) { return lz4.UncompressBlock(src, dst) }
-
-func expandSnappy(dst, src []byte) (int, error) {
-	n, err := snappy.DecodedLen(src)
+	out, err := w.output(uint64(chunk.Size))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	if n > len(dst) {
-		return 0, io.ErrShortBuffer
-	}
-	_, err = snappy.Decode(dst, src)
-	return n, err
+	return out, chunk.Decode(out, src, &w.blocks)
 }

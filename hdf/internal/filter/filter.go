@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec/fault"
 )
 
 // ErrUnsupported marks a filter, or a setting of one, that is valid but not read.

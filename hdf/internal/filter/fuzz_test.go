@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"testing"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 const maxSeedBytes = 2000

@@ -3,6 +3,8 @@ package filter
 import (
 	"encoding/binary"
 	"errors"
+
+	"runfs/internal/codec"
 )
 
 // The lz4 and bitshuffle filters frame their blocks alike, in big-endian: the
@@ -14,27 +16,6 @@ func cutFrameHeader(src []byte) (total uint64, blockSize uint32, rest []byte, er
 		return 0, 0, nil, errTruncated
 	}
 	return binary.BigEndian.Uint64(src), binary.BigEndian.Uint32(src[8:]), src[frameHeaderSize:], nil
-}
-
-// cutBlock splits off a block that follows its 32-bit length.
-func cutBlock(src []byte, order binary.ByteOrder) (block, rest []byte, err error) {
-	if len(src) < 4 {
-		return nil, nil, errTruncated
-	}
-	n, src := order.Uint32(src), src[4:]
-	if uint64(n) > uint64(len(src)) {
-		return nil, nil, errTruncated
-	}
-	return src[:n], src[n:], nil
-}
-
-// expandOrCopy is for formats that store a block as it is if it does not shrink.
-func expandOrCopy(expand expander, dst, block []byte) error {
-	if len(block) == len(dst) {
-		copy(dst, block)
-		return nil
-	}
-	return expand.exactly(dst, block)
 }
 
 func decodeLZ4(w *workspace, _ []uint32, src []byte) ([]byte, error) {
@@ -51,11 +32,11 @@ func decodeLZ4(w *workspace, _ []uint32, src []byte) ([]byte, error) {
 	}
 	for rest := out; len(rest) > 0; {
 		var block []byte
-		if block, src, err = cutBlock(src, binary.BigEndian); err != nil {
+		if block, src, err = codec.CutBlock(src, binary.BigEndian); err != nil {
 			return nil, err
 		}
 		n := min(uint64(blockSize), uint64(len(rest)))
-		if err := expandOrCopy(expandLZ4, rest[:n], block); err != nil {
+		if err := codec.Expander(codec.LZ4).OrCopy(rest[:n], block); err != nil {
 			return nil, err
 		}
 		rest = rest[n:]

@@ -1,6 +1,6 @@
 package filter
 
-import "runfs/hdf/internal/filter/inflate"
+import "runfs/internal/codec/inflate"
 
 // Noisy reports whether InflatePair suits a chunk: gzip was its last filter, and did not shrink
 // it to under two fifths. Chunks that shrank more are mostly matches, which gain nothing.

@@ -21,8 +21,8 @@ const (
 	idBlosc2      = 32026
 )
 
-// A codec undoes one filter.
-type codec struct {
+// A decoder undoes one filter.
+type decoder struct {
 	name string
 	// decode returns a part of src, or space that it took from w. It is nil for filters that only round values.
 	decode func(w *workspace, params []uint32, src []byte) ([]byte, error)
@@ -30,7 +30,7 @@ type codec struct {
 	check func(params []uint32) error
 }
 
-var codecs = map[uint16]codec{
+var codecs = map[uint16]decoder{
 	idGzip:        {name: "gzip", decode: decodeGzip},
 	idShuffle:     {name: "shuffle", decode: decodeShuffle},
 	idFletcher32:  {name: "fletcher32", decode: decodeFletcher32},

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"runfs/hdf/internal/filter/shuffle"
+	"runfs/internal/codec/shuffle"
 )
 
 // Szip is the Rice coding of CCSDS 121.0-B, with a reference interval for each scanline.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 // A vector is a chunk that libhdf5 wrote, with a hash of what libhdf5 read back.

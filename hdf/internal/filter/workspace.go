@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"runfs/internal/codec"
 )
 
 const (
@@ -79,7 +81,7 @@ func (w *workspace) output(size uint64) ([]byte, error) {
 
 // fill is for streams that do not state their size. It calls expand with more
 // and more space, for as long as that returns io.ErrShortBuffer.
-func (w *workspace) fill(src []byte, expand expander) ([]byte, error) {
+func (w *workspace) fill(src []byte, expand codec.Expander) ([]byte, error) {
 	for size := uint64(w.expected); ; size = min(2*size+1024, w.limit()) {
 		out, err := w.output(size)
 		if err != nil {

@@ -3,7 +3,7 @@ package filter
 import (
 	"errors"
 
-	"runfs/hdf/internal/filter/zfp"
+	"runfs/internal/codec/zfp"
 )
 
 func checkZFP(params []uint32) error {

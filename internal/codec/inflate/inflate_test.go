@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 // sample mixes literals of very unequal frequency, which get long codes, with matches of every kind.

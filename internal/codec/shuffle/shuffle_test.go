@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 func shuffleBytes(data []byte, size int) []byte {

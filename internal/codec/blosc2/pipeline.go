@@ -5,8 +5,8 @@ import (
 	"crypto/subtle"
 	"fmt"
 
-	"runfs/hdf/internal/filter/fault"
-	"runfs/hdf/internal/filter/shuffle"
+	"runfs/internal/codec/fault"
+	"runfs/internal/codec/shuffle"
 )
 
 // Blosc2's own filters.

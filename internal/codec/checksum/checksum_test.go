@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 // plainFletcher is the definition, in ones' complement arithmetic.

@@ -2,7 +2,7 @@
 
 package shuffle
 
-import "runfs/hdf/internal/filter/simd"
+import "runfs/internal/codec/simd"
 
 // Assembly cannot be preempted, so each call does no more columns than this.
 const maxStretch = 64 << 10

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"runfs/hdf/internal/filter/simd"
+	"runfs/internal/codec/simd"
 )
 
 var otherSrcPages, otherDstPages []byte

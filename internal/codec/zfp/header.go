@@ -1,4 +1,4 @@
-// Package zfp decodes version 5 of the ZFP codec, as the H5Z-ZFP filter stores it.
+// Package zfp decodes version 5 of the ZFP codec, as the H5Z-ZFP filter and ADIOS2 store it.
 //
 // An array of up to four axes is cut into blocks of four values a side. A block's values become
 // integers, pass through a transform, and are stored a bit plane at a time, highest first.
@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec/fault"
 )
 
 const (

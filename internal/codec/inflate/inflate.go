@@ -11,7 +11,7 @@ import (
 	"io"
 	"sync"
 
-	"runfs/hdf/internal/filter/checksum"
+	"runfs/internal/codec/checksum"
 )
 
 var (

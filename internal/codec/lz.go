@@ -1,8 +1,10 @@
-package filter
+package codec
 
 import (
 	"errors"
 	"io"
+
+	"runfs/internal/codec/fault"
 )
 
 // LZF and BloscLZ share their layout. A control byte below 32 is followed by
@@ -15,12 +17,11 @@ const (
 
 var errDistance = errors.New("a match starts before the data")
 
-func decodeLZF(w *workspace, _ []uint32, src []byte) ([]byte, error) {
-	return w.fill(src, expandLZF)
-}
+// LZF is an Expander.
+func LZF(dst, src []byte) (int, error) { return expandLZ(dst, src, false) }
 
-func expandLZF(dst, src []byte) (int, error)     { return expandLZ(dst, src, false) }
-func expandBloscLZ(dst, src []byte) (int, error) { return expandLZ(dst, src, true) }
+// BloscLZ is an Expander.
+func BloscLZ(dst, src []byte) (int, error) { return expandLZ(dst, src, true) }
 
 func expandLZ(dst, src []byte, blosc bool) (int, error) {
 	n := 0
@@ -32,7 +33,7 @@ func expandLZ(dst, src []byte, blosc bool) (int, error) {
 		src = src[1:]
 		if control < 32 {
 			if control >= len(src) {
-				return 0, errTruncated
+				return 0, fault.ErrTruncated
 			}
 			if control >= len(dst)-n {
 				return 0, io.ErrShortBuffer
@@ -44,7 +45,7 @@ func expandLZ(dst, src []byte, blosc bool) (int, error) {
 		length, distance, used := readLZMatch(control, src, blosc)
 		switch {
 		case used == 0:
-			return 0, errTruncated
+			return 0, fault.ErrTruncated
 		case distance > n:
 			return 0, errDistance
 		case length > len(dst)-n:

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec/fault"
 )
 
 const (

@@ -1,4 +1,4 @@
-// Package fault has the errors that package filter shares with the decoders below it.
+// Package fault has the errors that the decoders share.
 package fault
 
 import "errors"

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec"
+	"runfs/internal/codec/fault"
+	"runfs/internal/codec/inflate"
 )
 
 const (
@@ -37,6 +39,9 @@ var (
 	nan64 = []byte{0, 0, 0, 0, 0, 0, 0xf8, 0x7f}
 )
 
+// Blosc2 numbers its compressors as Blosc does, but has dropped Snappy.
+var expanders = [8]codec.Expander{0: codec.BloscLZ, 1: codec.LZ4, 3: inflate.Zlib, 4: codec.Zstd}
+
 // A chunk is a run of one value, a plain copy, or blocks after a table of their offsets.
 type chunk struct {
 	size int    // decoded
@@ -47,11 +52,16 @@ type chunk struct {
 	split       bool // a whole block has a stream for each byte of its elements
 	elementSize int
 	blockSize   int
-	expand      func(dst, src []byte) error
+	expand      codec.Expander
 	filters     pipeline
 }
 
-func (f *Frame) parseChunk(src []byte) (c chunk, err error) {
+func (f *Frame) parseChunk(src []byte) (chunk, error) {
+	return parseChunk(src, int64(len(src)), f.elementSize)
+}
+
+// parseChunk reads the start of a chunk that has at most so many bytes.
+func parseChunk(src []byte, most int64, frameElementSize int) (c chunk, err error) {
 	if len(src) < chunkHeaderSize {
 		return c, fault.ErrTruncated
 	}
@@ -63,19 +73,19 @@ func (f *Frame) parseChunk(src []byte) (c chunk, err error) {
 		split:       flags&flagUnsplit == 0,
 		elementSize: int(src[3]),
 		blockSize:   int(int32(le.Uint32(src[8:]))),
-		expand:      f.codecs[flags>>5],
+		expand:      expanders[flags>>5],
 	}
 	switch {
 	case version < minChunkVersion || version > maxChunkVersion || flags&flagLongHeader != flagLongHeader ||
 		src[30] != 0 || src[31]&flagsNoData != 0:
 		return c, fmt.Errorf("a chunk of format %d with flags %#02x, %#02x and %#02x: %w",
 			version, flags, src[30], src[31], fault.ErrUnsupported)
-	case stored < chunkHeaderSize || stored > uint64(len(src)):
+	case stored < chunkHeaderSize || stored > uint64(most):
 		return c, fault.ErrTruncated
 	case c.size < 0 || c.elementSize == 0 || c.blockSize <= 0:
 		return c, fmt.Errorf("%d bytes cannot be blocks of %d with elements of %d", c.size, c.blockSize, c.elementSize)
 	}
-	c.data, c.blockSize = src[:stored], min(c.blockSize, c.size)
+	c.data, c.blockSize = src[:min(stored, uint64(len(src)))], min(c.blockSize, c.size)
 	body := c.data[chunkHeaderSize:]
 	switch special := src[31] >> 4 & 7; {
 	case special != 0:
@@ -83,8 +93,8 @@ func (f *Frame) parseChunk(src []byte) (c chunk, err error) {
 			err = fmt.Errorf("%d bytes cannot repeat a value of %d", c.size, len(c.run))
 		}
 	case c.copied:
-		if len(body) != c.size {
-			err = fmt.Errorf("holds a copy of %d bytes, not %d", len(body), c.size)
+		if stored-chunkHeaderSize != uint64(c.size) {
+			err = fmt.Errorf("holds a copy of %d bytes, not %d", stored-chunkHeaderSize, c.size)
 		}
 	case src[31]&flagDictionary != 0:
 		err = fmt.Errorf("compression with a dictionary: %w", fault.ErrUnsupported)
@@ -93,7 +103,7 @@ func (f *Frame) parseChunk(src []byte) (c chunk, err error) {
 	case c.expand == nil:
 		err = fmt.Errorf("compressor %d: %w", flags>>5, fault.ErrUnsupported)
 	default:
-		c.filters, err = parsePipeline(src[16:22], src[24:30], c.elementSize, f.elementSize)
+		c.filters, err = parsePipeline(src[16:22], src[24:30], c.elementSize, frameElementSize)
 	}
 	return c, err
 }
@@ -144,33 +154,46 @@ func (c *chunk) decodeBlock(dst []byte, at int, first []byte, s space) error {
 		copy(dst, c.data[chunkHeaderSize+at:])
 		return nil
 	}
+	src, err := c.streamsOf(at / c.blockSize)
+	if err != nil {
+		return err
+	}
+	if err = c.unfilter(dst, src, s); err == nil && c.filters.deltaSize > 0 {
+		undoDelta(dst, first, at == 0, c.filters.deltaSize)
+	}
+	return err
+}
+
+// unfilter decodes the streams of a block, and undoes every filter but delta.
+func (c *chunk) unfilter(dst, src []byte, s space) error {
 	// The filters go back and forth between two buffers, and must end in dst.
 	from, to := dst, s.keep(min(c.filters.count, 1)*len(dst))
 	if c.filters.count%2 == 1 {
 		from, to = to, from
 	}
-	if err := c.readStreams(from, at/c.blockSize); err != nil {
+	if err := c.readStreams(from, src); err != nil {
 		return err
 	}
 	for i := c.filters.count - 1; i >= 0; i-- {
 		c.filters.stages[i].undo(to, from, s)
 		from, to = to, from
 	}
-	if c.filters.deltaSize > 0 {
-		undoDelta(dst, first, at == 0, c.filters.deltaSize)
-	}
 	return nil
 }
 
-func (c *chunk) readStreams(dst []byte, block int) error {
+func (c *chunk) streamsOf(block int) ([]byte, error) {
 	le := binary.LittleEndian
 	if block >= (len(c.data)-chunkHeaderSize)/4 {
-		return fault.ErrTruncated
+		return nil, fault.ErrTruncated
 	}
 	start := uint64(le.Uint32(c.data[chunkHeaderSize+4*block:]))
 	if start < chunkHeaderSize || start > uint64(len(c.data)) {
-		return fmt.Errorf("a block starts at byte %d of %d", start, len(c.data))
+		return nil, fmt.Errorf("a block starts at byte %d of %d", start, len(c.data))
 	}
+	return c.data[start:], nil
+}
+
+func (c *chunk) readStreams(dst, src []byte) error {
 	size := len(dst)
 	if c.split && size == c.blockSize {
 		if size%c.elementSize != 0 {
@@ -178,7 +201,7 @@ func (c *chunk) readStreams(dst []byte, block int) error {
 		}
 		size /= c.elementSize
 	}
-	for src := c.data[start:]; len(dst) > 0; dst = dst[size:] {
+	for ; len(dst) > 0; dst = dst[size:] {
 		used, err := c.readStream(dst[:size:size], src)
 		if err != nil {
 			return err
@@ -209,7 +232,7 @@ func (c *chunk) readStream(dst, src []byte) (used int, err error) {
 	case n == len(dst):
 		copy(dst, body)
 	default:
-		err = c.expand(dst, body[:n])
+		err = c.expand.Exactly(dst, body[:n])
 	}
 	return 4 + n, err
 }

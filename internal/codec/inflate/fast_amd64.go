@@ -2,7 +2,7 @@
 
 package inflate
 
-import "runfs/hdf/internal/filter/simd"
+import "runfs/internal/codec/simd"
 
 func (d *decoder) fastLoop() bool {
 	if simd.Enabled {

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"math"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec/fault"
 )
 
 // The header is MessagePack, and so big-endian, but its fields have fixed places.
@@ -34,14 +34,10 @@ const (
 	indexEntrySize  = 8
 )
 
-// Codecs has a function for each compressor number, which fills all of dst or fails.
-type Codecs [8]func(dst, src []byte) error
-
 // A Frame has a checked header, and is ready to decode.
 type Frame struct {
 	chunks      []byte
 	index       chunk
-	codecs      *Codecs
 	elementSize int
 	chunkSize   int    // decoded
 	size        uint64 // of the result
@@ -49,7 +45,7 @@ type Frame struct {
 }
 
 // Open reads the header of the frame at the start of src.
-func Open(src []byte, codecs *Codecs) (f Frame, err error) {
+func Open(src []byte) (f Frame, err error) {
 	if len(src) < atMetalayers {
 		return f, fault.ErrTruncated
 	}
@@ -68,7 +64,6 @@ func Open(src []byte, codecs *Codecs) (f Frame, err error) {
 	}
 	f = Frame{
 		chunks:      src[headerSize:][:storedSize],
-		codecs:      codecs,
 		elementSize: int(int32(be.Uint32(src[atElementSize:]))),
 		chunkSize:   int(int32(be.Uint32(src[atChunkSize:]))),
 		size:        be.Uint64(src[atDataSize:]),

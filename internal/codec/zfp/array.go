@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"runfs/hdf/internal/filter/fault"
+	"runfs/internal/codec/fault"
 )
 
 // Decode fills dst, which has Size bytes, with the array in C order.

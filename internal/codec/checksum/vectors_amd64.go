@@ -2,7 +2,7 @@
 
 package checksum
 
-import "runfs/hdf/internal/filter/simd"
+import "runfs/internal/codec/simd"
 
 // adlerVectors returns the two sums, from zero, of the first n bytes.
 func adlerVectors(block []byte) (sum, weighted uint64, n int) {
