@@ -55,7 +55,7 @@ linters:
         hdf:
           files: ["${config-path}/{hdf,bp}/**"]
           list-mode: lax
-          allow: [runfs/internal/budget, runfs/internal/buffer, runfs/internal/codec, runfs/internal/parallel, runfs/internal/slab]
+          allow: [runfs/internal/budget, runfs/internal/buffer, runfs/internal/codec, runfs/internal/parallel, runfs/internal/stride]
           deny:
             - { pkg: runfs/cmd, desc: "hdf and bp are below cmd" }
             - { pkg: runfs/fs, desc: "hdf and bp are below fs" }

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/number"
+	"runfs/internal/codec/number"
 )
 
 // codec turns elements as they are stored into elements of a Type.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/number"
 	"runfs/hdf/internal/saturate"
+	"runfs/internal/codec/number"
 )
 
 // convertFunc converts one element of a virtual dataset's source. It rounds and truncates

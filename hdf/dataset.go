@@ -11,8 +11,8 @@ import (
 	"runfs/cache"
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/saturate"
-	"runfs/hdf/internal/slab"
 	"runfs/hdf/internal/storage"
+	"runfs/internal/stride"
 )
 
 // Dataset has the extent that it had when it was made, however the file grows.
@@ -134,7 +134,7 @@ func (d *Dataset) Fill() []byte {
 		return nil
 	}
 	element := make([]byte, d.codec.Size)
-	slab.Fill(element, d.fill)
+	stride.Fill(element, d.fill)
 	return element
 }
 

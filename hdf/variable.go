@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/number"
 	"runfs/hdf/internal/saturate"
+	"runfs/internal/codec/number"
 )
 
 const (

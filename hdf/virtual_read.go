@@ -8,6 +8,7 @@ import (
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
 	"runfs/internal/buffer"
+	"runfs/internal/stride"
 )
 
 // virtualRead is one request to a virtual dataset.
@@ -51,7 +52,7 @@ func (d *Dataset) fillVirtual(dst []byte, collected *parts) error {
 			return err
 		}
 	}
-	slab.Fill(dst, element)
+	stride.Fill(dst, element)
 	return nil
 }
 

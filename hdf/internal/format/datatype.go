@@ -1,8 +1,8 @@
 package format
 
 import (
-	numeric "runfs/hdf/internal/number"
 	"runfs/hdf/internal/saturate"
+	numeric "runfs/internal/codec/number"
 )
 
 // The classes of datatype.

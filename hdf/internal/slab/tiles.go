@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"runfs/hdf/internal/saturate"
+	"runfs/internal/stride"
 )
 
 // Request asks for Count elements of an Even selection, from index First on.
@@ -17,7 +18,7 @@ type Request struct {
 type Tile struct {
 	Position []int64
 	// Moves lead from the tile's bytes to the request's.
-	Moves []Move
+	Moves []stride.Move
 	// Enclosed says that the selection has no element in the tile but those requested.
 	Enclosed bool
 }
@@ -35,7 +36,7 @@ type Tiling struct {
 
 	tile   Tile
 	inTile []interval
-	loops  []Loop
+	loops  []stride.Loop
 }
 
 // Tiles cuts a request, which must not be empty, into tiles of a shape.
@@ -146,12 +147,12 @@ func (t *Tiling) meets(box []interval) bool {
 }
 
 // move covers the part of a box in the tile, with the longest runs and fewest loops.
-func (t *Tiling) move(box []interval) Move {
-	m := Move{Dst: -t.First * t.elementSize, Run: t.elementSize}
+func (t *Tiling) move(box []interval) stride.Move {
+	m := stride.Move{Dst: -t.First * t.elementSize, Run: t.elementSize}
 	loops, tileStride := t.loops[:0], t.elementSize
 	for k, a := range slices.Backward(t.Selection) {
 		lo, hi := max(box[k].lo, t.inTile[k].lo), min(box[k].hi, t.inTile[k].hi)
-		loop := Loop{hi - lo, a.Stride * tileStride, t.strides[k] * t.elementSize}
+		loop := stride.Loop{N: hi - lo, Src: a.Stride * tileStride, Dst: t.strides[k] * t.elementSize}
 		m.Src += (a.at(lo) - t.tile.Position[k]*t.shape[k]) * tileStride
 		m.Dst += lo * loop.Dst
 		tileStride *= t.shape[k]

@@ -14,6 +14,7 @@ import (
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
 	"runfs/internal/parallel"
+	"runfs/internal/stride"
 )
 
 const (
@@ -60,7 +61,7 @@ func (d *Dataset) place(chunk format.Chunk, position []int64) placedChunk {
 // task is a filtered chunk, and what to take from it.
 type task struct {
 	placedChunk
-	moves []slab.Move
+	moves []stride.Move
 }
 
 func (d *Dataset) readChunks(request slab.Request, dst []byte) error {

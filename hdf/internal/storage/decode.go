@@ -6,9 +6,9 @@ import (
 
 	"runfs/hdf/internal/filter"
 	"runfs/hdf/internal/format"
-	"runfs/hdf/internal/slab"
 	"runfs/internal/buffer"
 	"runfs/internal/parallel"
+	"runfs/internal/stride"
 )
 
 // whole reports whether a task takes all of its chunk, in one piece.
@@ -119,7 +119,7 @@ func (d *Dataset) decode(chunk placedChunk, stored, decoded []byte) error {
 }
 
 // copyAll takes what it can from a part of a chunk, which starts at from.
-func copyAll(moves []slab.Move, dst, part []byte, from int64) {
+func copyAll(moves []stride.Move, dst, part []byte, from int64) {
 	for _, m := range moves {
 		m.CopyPart(dst, part, from)
 	}

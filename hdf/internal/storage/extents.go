@@ -8,6 +8,7 @@ import (
 	"runfs/hdf/internal/format"
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
+	"runfs/internal/stride"
 )
 
 // Extents that are shorter than this on average cost more to list than to read.
@@ -25,7 +26,7 @@ func (d *Dataset) Verbatim() bool {
 
 // Extents returns moves without loops that make up a request to a Verbatim dataset, in order,
 // from addresses in the file. It is false if there would be many, or some are not stored.
-func (d *Dataset) Extents(request slab.Request) ([]slab.Move, bool) {
+func (d *Dataset) Extents(request slab.Request) ([]stride.Move, bool) {
 	size := int64(d.Type.Size)
 	list := extentList{limit: 2 + request.Count*size/shortestExtent}
 	var err error
@@ -34,11 +35,11 @@ func (d *Dataset) Extents(request slab.Request) ([]slab.Move, bool) {
 	} else {
 		err = request.Tiles(d.Extent, size).Visit(func(tile *slab.Tile) error { return list.addAll(tile.Moves, d.Layout.Addr) })
 	}
-	if err != nil || slices.ContainsFunc(list.moves, func(m slab.Move) bool { return d.Source.Check(m.Src, m.Run) != nil }) {
+	if err != nil || slices.ContainsFunc(list.moves, func(m stride.Move) bool { return d.Source.Check(m.Src, m.Run) != nil }) {
 		return nil, false
 	}
 	ChunksDecoded.Add(list.chunks)
-	slices.SortFunc(list.moves, func(a, b slab.Move) int { return cmp.Compare(a.Dst, b.Dst) })
+	slices.SortFunc(list.moves, func(a, b stride.Move) int { return cmp.Compare(a.Dst, b.Dst) })
 	return list.moves, true
 }
 
@@ -61,11 +62,11 @@ func (d *Dataset) listChunks(request slab.Request, list *extentList) error {
 }
 
 type extentList struct {
-	moves         []slab.Move
+	moves         []stride.Move
 	limit, chunks int64
 }
 
-func (l *extentList) addAll(moves []slab.Move, addr int64) error {
+func (l *extentList) addAll(moves []stride.Move, addr int64) error {
 	for _, m := range moves {
 		m.Src = saturate.Add(m.Src, addr)
 		if err := l.add(m); err != nil {
@@ -75,7 +76,7 @@ func (l *extentList) addAll(moves []slab.Move, addr int64) error {
 	return nil
 }
 
-func (l *extentList) add(m slab.Move) error {
+func (l *extentList) add(m stride.Move) error {
 	if len(m.Loops) > 0 {
 		for i := range m.Loops[0].N {
 			if err := l.add(m.Turn(i)); err != nil {

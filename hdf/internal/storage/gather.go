@@ -3,6 +3,7 @@ package storage
 import (
 	"runfs/hdf/internal/slab"
 	"runfs/internal/buffer"
+	"runfs/internal/stride"
 )
 
 const (
@@ -20,11 +21,11 @@ type gatherer struct {
 	dst    []byte
 	maxGap int64
 
-	pending []slab.Move // ascending, and close enough for one read
-	end     int64       // of their span
+	pending []stride.Move // ascending, and close enough for one read
+	end     int64         // of their span
 }
 
-func (g *gatherer) add(m slab.Move) error {
+func (g *gatherer) add(m stride.Move) error {
 	if len(m.Loops) == 0 || g.compact(m) && m.Span() <= largestSpan {
 		return g.enqueue(m)
 	}
@@ -36,7 +37,7 @@ func (g *gatherer) add(m slab.Move) error {
 	for i := int64(0); i < outer.N; i += turns {
 		part, add := m.Turn(i), g.add
 		if turns > 1 {
-			part.Loops = append([]slab.Loop{{N: min(turns, outer.N-i), Src: outer.Src, Dst: outer.Dst}}, part.Loops...)
+			part.Loops = append([]stride.Loop{{N: min(turns, outer.N-i), Src: outer.Src, Dst: outer.Dst}}, part.Loops...)
 			add = g.enqueue
 		}
 		if err := add(part); err != nil {
@@ -47,7 +48,7 @@ func (g *gatherer) add(m slab.Move) error {
 }
 
 // compact reports whether a move has short runs with only small gaps between them.
-func (g *gatherer) compact(m slab.Move) bool {
+func (g *gatherer) compact(m stride.Move) bool {
 	for ; len(m.Loops) > 0; m = m.Turn(0) {
 		if m.Loops[0].Src-m.Turn(0).Span() > g.maxGap {
 			return false
@@ -56,7 +57,7 @@ func (g *gatherer) compact(m slab.Move) bool {
 	return m.Run < longRun
 }
 
-func (g *gatherer) enqueue(m slab.Move) error {
+func (g *gatherer) enqueue(m stride.Move) error {
 	end := m.Src + m.Span()
 	if n := len(g.pending); n > 0 {
 		last := &g.pending[n-1]

@@ -9,6 +9,7 @@ import (
 	"runfs/hdf/internal/saturate"
 	"runfs/hdf/internal/slab"
 	"runfs/internal/parallel"
+	"runfs/internal/stride"
 )
 
 // Dataset is a dataset's description, and where to read it.
@@ -29,7 +30,7 @@ func (d *Dataset) Read(request slab.Request, dst []byte, openRaw RawOpener) erro
 		return d.readChunks(request, dst)
 	}
 	if !d.allocated() {
-		slab.Fill(dst, d.Fill)
+		stride.Fill(dst, d.Fill)
 		return nil
 	}
 	if saturate.Mul(d.Space.Len(), int64(d.Type.Size)) == saturate.Max {

@@ -1,4 +1,5 @@
-package slab
+// Package stride copies boxes of values between arrays of bytes.
+package stride
 
 // Move copies Run bytes from Src to Dst, once for each turn of its nested loops.
 type Move struct {
