@@ -5,6 +5,7 @@ import (
 	"image/png"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -80,6 +81,54 @@ func TestReadmePicturesOpenInTheDemo(t *testing.T) {
 			t.Errorf("%s: %v", command[0], err)
 		}
 	}
+}
+
+// A package is named by its path, or by its last name in the row of a folder above it.
+func TestArchitectureNamesEveryPackage(t *testing.T) {
+	rows := map[string]string{}
+	for row := range strings.Lines(pages(t)["architecture.md"]) {
+		if cells := strings.Split(row, "|"); len(cells) > 2 {
+			for _, folder := range inlineCode.FindAllString(cells[1], -1) {
+				rows[strings.Trim(folder, "`")] = cells[2]
+			}
+		}
+	}
+	for _, folder := range packageFolders(t) {
+		_, named := rows[folder]
+		for above := path.Dir(folder); !named && above != "."; above = path.Dir(above) {
+			named = strings.Contains(rows[above], "`"+path.Base(folder)+"`")
+		}
+		if !named {
+			t.Errorf("architecture.md lacks %s", folder)
+		}
+	}
+	for folder := range rows {
+		if _, err := os.Stat("../" + folder); err != nil {
+			t.Errorf("architecture.md: %v", err)
+		}
+	}
+}
+
+// packageFolders returns the repository's folders that have Go code other than tests.
+func packageFolders(t *testing.T) []string {
+	t.Helper()
+	var folders []string
+	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
+			folders = append(folders, path.Dir(name))
+		}
+		return nil
+	})
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("found no packages: %v", err)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 func TestDevelopmentListsEveryStepAndFixtureScript(t *testing.T) {

@@ -1,7 +1,7 @@
 """Press on each bound of docs/operating.md, with a load that reaches it and with ten times that.
 
 It fails if a bound is passed, if the peak RSS is over its bound, or if a result is wrong.
-It prints the table of docs/limits.md. The files take 1 GB under TMPDIR.
+The files take 1 GB under TMPDIR.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measure the daemon's memory under loads that press on its bounds, each at its usual size and at ten times that.
 
-It fails if the peak RSS is over the cache and 100 MiB, or if a result is wrong. It prints the table of docs/limits.md.
+It fails if the peak RSS is over the cache and 100 MiB, or if a result is wrong.
 The files take 2 GB under TMPDIR.
 """
 

@@ -2,7 +2,7 @@
 
     check_cookbook.py [--runfs BINARY] [CHECK...]
 
-In cookbook.md and clusters.md, a program is a fenced block whose first comment starts with its file name.
+In cookbook.md, a program is a fenced block whose first comment starts with its file name.
 Servers listen on loopback only.
 """
 
@@ -72,7 +72,7 @@ class Bench:
         path = os.pathsep.join([str(home / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
         self.env = os.environ | {"HOME": str(home), "PATH": path, "PYTHONWARNINGS": "error::UserWarning"}
         self.unused: set[str] = set()
-        for language, text in fenced_blocks("cookbook.md") + fenced_blocks("clusters.md"):
+        for language, text in fenced_blocks("cookbook.md"):
             if language == "console":
                 continue
             name = re.match(r"(?:#!.*\n)?(?:#|//|!|%) (\w+\.\w+)", text)
@@ -257,7 +257,7 @@ def python_on(page: str) -> str:
 
 def check_generations(bench: Bench) -> None:
     use = "print(*(a.sum() for a in load_together('aliases/frames/data.npy', 'aliases/frames/counts.npy')))"
-    output = bench.run("python", "-c", python_on("growing.md") + use)
+    output = bench.run("python", "-c", python_on("guarantees.md") + use)
     expect_numbers(output, [FRAMES.values.sum(), len(FRAMES.values)])
 
 

@@ -32,9 +32,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 		wantText(t, man, `.SS "runfs `+cmd.Name())
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			wantText(t, man, "--"+flag.Name)
-			if cmd.Name() != "export" && cmd.Name() != "chunkstats" { // they have pages of their own
-				wantText(t, manual, "--"+flag.Name)
-			}
+			wantText(t, manual, "--"+flag.Name)
 		})
 	}
 	wantText(t, runfs(t, "--help").Stdout, "Exit codes:")

@@ -1,5 +1,3 @@
-// Package chunkstats reports how datasets are stored, from metadata alone. Its numbers and
-// field names are those of The HDF Group's h5stat-extra.py.
 package chunkstats
 
 import (
