@@ -81,7 +81,7 @@ func Open(sources []string, opts Options) (*Tree, error) {
 }
 
 // OpenFS shows the root folder of fsys, as Open would. That is the last inputs folder too.
-// Its files must be io.ReaderAts.
+// If it is a run, its subfolders show in it too. Its files must be io.ReaderAts.
 func OpenFS(fsys fs.FS, name string, opts Options) (*Tree, error) {
 	opts.IndexCache = "" // such files have no identity outside the process
 	t, err := open(opts, func(c *catalog.Catalog) (catalog.Place, error) { return c.Embedded(fsys, name) })

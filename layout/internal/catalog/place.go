@@ -24,6 +24,8 @@ type member struct {
 	isFolder bool
 	origin   string
 	modTime  time.Time // if a listing told it
+	// listsFolders says that a run shows the subfolders of its folder too.
+	listsFolders bool
 }
 
 // Place is what stands at one path of the tree, in the order of the SOURCEs.
@@ -94,7 +96,7 @@ func (c *Catalog) Embedded(fsys fs.FS, name string) (Place, error) {
 	location := c.store.Embedded(fsys, name)
 	c.inputs = append(c.inputs, inputs.Folder{Location: location})
 	info, err := location.Stat()
-	return Place{}.with(member{location: location, isFolder: true, origin: name, modTime: info.ModTime}), err
+	return Place{}.with(member{location: location, isFolder: true, origin: name, modTime: info.ModTime, listsFolders: true}), err
 }
 
 func (c *Catalog) locate(source string) (member, error) {

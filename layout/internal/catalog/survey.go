@@ -60,6 +60,8 @@ func (c *Catalog) survey(m member) (survey, error) {
 		s.others = fileNames(entries, func(name string) bool { return isHDF5Name(name) && !s.reader.Includes(name) })
 		if wasPlainFolder(entries) {
 			s.entries = placesAmong(entries)
+		} else if m.listsFolders {
+			s.entries = slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return !e.IsDir })
 		}
 		entries = slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return e.IsDir || !s.reader.Includes(e.Name) })
 	default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"runfs/hdf"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
+	"runfs/internal/names"
 	"runfs/internal/run"
 	"runfs/internal/store"
 )
@@ -64,6 +66,24 @@ func (s *Snapshot) keepFolderNames() {
 		if _, err := s.Root.Lookup(context.Background(), name); !errors.Is(err, fault.ErrNotFound) {
 			delete(s.children, name)
 		}
+	}
+	if s.surveys[0].listsFolders {
+		s.listFolders()
+	}
+}
+
+// listFolders adds the subfolders to a run's listing.
+func (s *Snapshot) listFolders() {
+	listOwn := s.Root.List
+	s.Root.List = func(ctx context.Context) (names.Listing, error) {
+		own, err := listOwn(ctx)
+		entries, _ := own.(names.Entries)
+		for _, name := range slices.Sorted(maps.Keys(s.children)) {
+			if s.children[name].members[0].isFolder {
+				entries = append(entries, names.Entry{Name: name, Kind: names.Folder})
+			}
+		}
+		return entries, err
 	}
 }
 
