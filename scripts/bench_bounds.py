@@ -22,8 +22,9 @@ from typing import Any
 
 import h5py
 import numpy as np
-from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, Daemon, mounted, require
+from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, require
 from bench_loads import write_run
+from mounting import Daemon, mounted
 
 MIB = 1 << 20
 Status = dict[str, Any]
@@ -194,7 +195,7 @@ def sampling(daemon: Daemon, gauge: Callable[[Status], float] | None) -> Iterato
 
 
 def measure(runfs: str, load: Load) -> bool:
-    with mounted(runfs, load.source, [f"--log-file={load.source}.log"]) as daemon:
+    with mounted(runfs, "mount", load.source, log=Path(f"{load.source}.log")) as daemon:
         with sampling(daemon, load.gauge) as samples:
             start = time.perf_counter()
             load.press(daemon)

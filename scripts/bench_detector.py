@@ -18,8 +18,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, mounted, require
+from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, require
 from check_options import parse_checks
+from mounting import mounted
 from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).parent / "fixtures"))
@@ -100,7 +101,7 @@ def write_run(folder: Path, files: int, stored: range) -> Path:
 def check_open(runfs: str, folder: Path) -> None:
     run, times = write_run(folder, FILES, range(0)), []
     for _ in range(9):
-        with mounted(runfs, run, ["--no-index"]) as daemon:
+        with mounted(runfs, "mount", "--no-index", run) as daemon:
             start = time.perf_counter()
             (daemon.root / "train_ids.npy").stat()
             entered = time.perf_counter()
@@ -122,7 +123,7 @@ def check_frame(runfs: str, folder: Path) -> None:
         f"{ASSEMBLED}/@roi=:2,:{SS}/frames/{frame:08d}.tif": (2, wanted[: 4 * SS]),
     }
     for path, (chunks, pixels) in cases.items():
-        with mounted(runfs, run, ["--inputs", str(folder)]) as daemon:
+        with mounted(runfs, "mount", "--inputs", folder, run) as daemon:
             content = (daemon.root / path).read_bytes()
             time.sleep(0.5)  # any reading ahead counts too
             print(f"  {path.removeprefix(KEY)}: {daemon.chunks_decoded()} chunks decoded")
@@ -134,7 +135,7 @@ def check_stream(runfs: str, folder: Path) -> None:
     images = [expected_image(frame) for frame in range(PATTERNS)]
     trains = -(-4 * 10**9 // (len(images[0]) * FRAMES_PER_TRAIN))
     frames, limit = trains * FRAMES_PER_TRAIN, DEFAULT_CACHE_MIB + ALLOWANCE_MIB
-    with mounted(runfs, write_run(folder, 1, range(frames)), ["--inputs", str(folder)]) as daemon:
+    with mounted(runfs, "mount", "--inputs", folder, write_run(folder, 1, range(frames))) as daemon:
         start = time.perf_counter()
         with (daemon.root / ASSEMBLED / f"@index=:{trains}/data.raw").open("rb") as f:
             for frame in range(frames):

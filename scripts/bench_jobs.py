@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +26,7 @@ from bench_data import (
     trace_run,
 )
 from bench_readers import LIBRARY
+from mounting import mounted
 
 # A contender prepares, and yields the work to time. That returns what it read.
 Work = Callable[[], Any]
@@ -41,19 +41,6 @@ class Job:
     peers: dict[str, Contender]
 
 
-@contextlib.contextmanager
-def served(command: Command, at: Path | None = None) -> Iterator[Path]:
-    with contextlib.nullcontext(at) if at else tempfile.TemporaryDirectory() as mountpoint:
-        daemon = subprocess.Popen([*command, mountpoint], stdout=subprocess.PIPE)
-        try:
-            if daemon.stdout is None or not daemon.stdout.readline():
-                raise SystemExit(f"{command[0]} did not mount")
-            yield Path(mountpoint)
-        finally:
-            daemon.terminate()
-            daemon.wait(30)
-
-
 def direct(work: Work) -> Contender:
     return lambda: contextlib.nullcontext(work)
 
@@ -61,10 +48,10 @@ def direct(work: Work) -> Contender:
 def through(command: Command, path: str, read: Callable[[Path], Any] = np.load, again: bool = False) -> Contender:
     @contextlib.contextmanager
     def contender() -> Iterator[Work]:
-        with served(command) as root:
+        with mounted(*command) as daemon:
             if again:
-                read(root / path)
-            yield lambda: read(root / path)
+                read(daemon.root / path)
+            yield lambda: read(daemon.root / path)
 
     return contender
 
@@ -103,7 +90,7 @@ class Jobs:
         def runfs() -> Iterator[Work]:
             with contextlib.ExitStack() as mounts:
                 yield lambda: subprocess.check_output(
-                    ["cat", mounts.enter_context(served([*self.mount, run])) / key_path(*SCALAR, "data.raw")]
+                    ["cat", mounts.enter_context(mounted(*self.mount, run)).root / key_path(*SCALAR, "data.raw")]
                 )
 
         peer = direct(lambda: peers.scalar_in_new_process(run))
@@ -156,7 +143,7 @@ class Jobs:
         def behind_delay(inner: Contender) -> Contender:
             @contextlib.contextmanager
             def contender() -> Iterator[Work]:
-                with served([self.programs / "delayserver", run], slow), inner() as work:
+                with mounted(self.programs / "delayserver", run, at=slow), inner() as work:
                     yield work
                     gc.collect()  # closes the peer's files
 

@@ -7,20 +7,15 @@ The files take about half of --stream-gb under TMPDIR.
 """
 
 import argparse
-import json
 import os
-import re
-import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from mounting import Daemon, mounted
 from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).parent / "fixtures"))
@@ -67,29 +62,6 @@ class Frames:
                 for row in stored:
                     if row // per_file == sequence:
                         dataset.id.write_direct_chunk((row % per_file, 0, 0), self._chunks[self._choice[row]])
-
-
-@dataclass
-class Daemon:
-    pid: int
-    root: Path
-
-    def chunks_decoded(self) -> int:
-        return int(json.loads((self.root / ".runfs/status.json").read_text())["chunks_decoded"])
-
-    def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
-
-
-@contextmanager
-def mounted(runfs: str, run: Path, flags: Iterable[str]) -> Iterator[Daemon]:
-    root = run.with_name("mount")
-    with subprocess.Popen([runfs, "mount", *flags, run, root], stdout=subprocess.PIPE) as process:
-        try:
-            require(process.stdout is not None and process.stdout.readline() != b"", "runfs did not mount")
-            yield Daemon(process.pid, root)
-        finally:
-            process.terminate()
 
 
 def require(holds: bool, failure: str) -> None:
@@ -154,14 +126,14 @@ def main() -> None:
         for mode in ("--direct-io=false", "--direct-io"):
             print(mode)
             mode_flags = [*flags, mode]
-            with mounted(args.runfs, sparse_run, mode_flags) as daemon:
+            with mounted(args.runfs, "mount", *mode_flags, sparse_run) as daemon:
                 read_the_middle(daemon, sparse)
-            with mounted(args.runfs, dense_run, mode_flags) as daemon:
+            with mounted(args.runfs, "mount", *mode_flags, dense_run) as daemon:
                 stream(daemon, dense)
         print("The mean")
         peaks, trains = [], dense.rows // FRAMES_PER_TRAIN
         for part in (trains // 10, trains):
-            with mounted(args.runfs, dense_run, flags) as daemon:
+            with mounted(args.runfs, "mount", *flags, dense_run) as daemon:
                 peaks.append(average(daemon, dense, part))
         require(peaks[1] <= 1.5 * peaks[0], "memory grew with the data")
 

@@ -18,7 +18,8 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, mounted, require
+from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, require
+from mounting import mounted
 
 sys.path.insert(0, str(Path(__file__).parent / "fixtures"))
 from exdf_writer import ExdfFile, Key, file_name
@@ -90,7 +91,7 @@ def measure(runfs: str, source: Path, *steps: tuple[str, Callable[[Path], None]]
     os.sync()
     deadline = time.monotonic() + PATIENCE
     for _ in takewhile(lambda _: time.monotonic() < deadline, range(REPEATS)):
-        with mounted(runfs, source, ["--no-index"]) as daemon:
+        with mounted(runfs, "mount", "--no-index", source) as daemon:
             for name, step in steps:
                 start = time.perf_counter()
                 step(daemon.root)

@@ -25,6 +25,7 @@ import numpy as np
 import xarray as xr
 from check_options import parse_checks
 from distributed import Client, LocalCluster
+from mounting import mounted
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -280,8 +281,7 @@ def main() -> int:
     chosen, failed = options.checks or list(checks), 0
     with tempfile.TemporaryDirectory() as home:
         bench = Bench(Path(home), Path(options.runfs).resolve(strict=True))
-        with bench.background("runfs", "demo", bench.mount):
-            wait_until("runfs demo did not mount", bench.mount.is_mount)
+        with mounted("runfs", "demo", at=bench.mount, env=bench.env):
             for name in chosen:
                 try:
                     checks[name](bench)

@@ -32,6 +32,7 @@ import numpy as np
 from check_options import parse_checks
 from exdf_writer import file_name, train_times
 from growing_writers import CAMERA, FRAME, MOTOR, Array, values
+from mounting import mounted
 
 REFRESH = 2.0  # the default
 PATIENCE = 40.0  # for what should take a refresh
@@ -394,19 +395,6 @@ def check_changed_under_reader(place: Place) -> None:
     wait_until("a truncated file fails", lambda: not os.access(place.mount / "truncated.h5/rows/data.npy", os.R_OK))
 
 
-@contextlib.contextmanager
-def mounted(runfs: Path, source: Path, mount: Path, *flags: str) -> Iterator[None]:
-    mount.mkdir()
-    with mount.with_suffix(".log").open("w") as log:
-        daemon = subprocess.Popen([runfs, "mount", *flags, source, mount], stdout=log, stderr=log)
-    try:
-        wait_until("runfs has mounted", mount.is_mount)
-        yield
-    finally:
-        daemon.terminate()
-        daemon.wait(PATIENCE)
-
-
 def run_check(check: Callable[[Place], None], place: Place) -> None:
     os.setpgid(0, 0)
     check(place)
@@ -438,9 +426,10 @@ def main() -> int:
         home = Path(folder).resolve()
         for name in chosen:
             (home / "source" / name).mkdir(parents=True)
+        eager = ["--refresh", "40ms", "--cache-size", "1MiB"]
         with (
-            mounted(runfs, home / "source", home / "mount"),
-            mounted(runfs, home / "source", home / "eager", "--refresh", "40ms", "--cache-size", "1MiB"),
+            mounted(runfs, "mount", home / "source", at=home / "mount", log=home / "mount.log"),
+            mounted(runfs, "mount", *eager, home / "source", at=home / "eager", log=home / "eager.log"),
         ):
             failed = run_all(chosen, home)
         for log in home.glob("*.log"):

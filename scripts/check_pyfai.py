@@ -6,12 +6,11 @@ It runs the program of docs/detectors.md as it stands there. The rings were draw
 import argparse
 import contextlib
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from mounting import mounted
 
 ROOT = Path(__file__).resolve().parents[1]
 # Those of scripts/fixtures/demo_detector.py, in millimetres.
@@ -23,16 +22,8 @@ WIDTH = 0.2 * 1.8
 
 def integrate(runfs: str, program: str) -> Any:
     demo, names = ROOT / "testdata/demo/r0042", dict[str, Any]()
-    with tempfile.TemporaryDirectory() as mountpoint:
-        command: list[str | Path] = [runfs, "mount", "--inputs", demo, demo, mountpoint]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as daemon:
-            try:
-                if daemon.stdout is None or not daemon.stdout.readline():
-                    raise SystemExit("runfs did not mount")
-                with contextlib.chdir(mountpoint):
-                    exec(program, names)
-            finally:
-                daemon.terminate()
+    with mounted(runfs, "mount", "--inputs", demo, demo) as daemon, contextlib.chdir(daemon.root):
+        exec(program, names)
     return names["radius"], names["intensity"]
 
 

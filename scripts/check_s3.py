@@ -21,6 +21,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from mounting import mounted
 
 RUN = Path(__file__).resolve().parent.parent / "testdata" / "demo" / "r0042"
 HOST, BUCKET, REGION = "127.0.0.1", "beamtime", "us-east-1"
@@ -151,19 +152,8 @@ class Runfs:
 
     @contextmanager
     def mount(self, source: str) -> Iterator[Path]:
-        root = Path(tempfile.mkdtemp(dir=self.work))
-        command = [str(self.binary), "mount", source, str(root)]
-        try:
-            with running(command, self.work / "runfs.log", self.environment()) as process:
-                deadline = time.monotonic() + TIMEOUT
-                while not root.is_mount():
-                    if process.poll() is not None or time.monotonic() > deadline:
-                        raise SystemExit("FAILED: runfs did not mount")
-                    time.sleep(0.05)
-                yield root
-        finally:
-            if str(root) in Path("/proc/self/mounts").read_text():
-                self.run("unmount", "--lazy", str(root))
+        with mounted(self.binary, "mount", source, log=self.work / "runfs.log", env=self.environment()) as daemon:
+            yield daemon.root
 
 
 def read_with_h5py(section: str, source: str, key: str) -> Any:

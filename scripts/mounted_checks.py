@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from check_growing import mounted
 from check_options import parse_checks
+from mounting import mounted
 from numpy.typing import ArrayLike
 
 sys.path.insert(0, str(Path(__file__).parent / "fixtures"))
@@ -39,11 +39,11 @@ def main(description: str | None, names: Mapping[str, Any], write: Callable[[Pat
         for name in "data", "inputs", *chosen:
             (home / name).mkdir()
         write(home / "data", home / "inputs")
-        with mounted(runfs, home / "data", home / "mount", "--inputs", str(home / "inputs")):
+        with mounted(runfs, "mount", "--inputs", home / "inputs", home / "data", log=home / "mount.log") as daemon:
             for name in chosen:
                 os.chdir(home / name)
                 try:
-                    checks[name](home / "mount")
+                    checks[name](daemon.root)
                     print(f"ok   {name}", flush=True)
                 except Exception:
                     print(f"FAIL {name}\n{traceback.format_exc()}", flush=True)
