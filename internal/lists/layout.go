@@ -20,31 +20,6 @@ type layout struct {
 	within        Column
 }
 
-// findLayout looks at the first row, and sets the separator. It returns nil for a comment.
-func findLayout(r *rows) (*layout, error) {
-	first := r.cells[0]
-	if len(first) > 0 && first[0] >= '0' && first[0] <= '9' && !bytes.Contains(bytes.ToLower(r.text), []byte(TrainID)) {
-		return &layout{width: 1, train: []int{0}}, nil
-	}
-	for _, separator := range []string{"\t", ";", ","} {
-		cells, _ := split(nil, r.text, separator)
-		names := make([]Column, len(cells))
-		for i, cell := range cells {
-			names[i] = Column(strings.ToLower(string(cell)))
-		}
-		if slices.Contains(names, TrainID) {
-			if len(names) > 1 {
-				r.separators = separator
-			}
-			return layoutOf(names, r.text), nil
-		}
-	}
-	if r.isQuotedComment() || strings.HasPrefix(string(r.text), "sep=") { // Excel's hint
-		return nil, nil
-	}
-	return nil, fmt.Errorf("%s is neither a train ID nor a header with train_id, between commas, semicolons or tabs; a comment starts with #", quote(r.text))
-}
-
 func layoutOf(names []Column, header []byte) *layout {
 	l := &layout{header: bytes.Clone(header), width: len(names)}
 	for _, column := range []Column{Entry, PulseID, CellID} {

@@ -57,27 +57,21 @@ func Read(ctx context.Context, file io.Reader) (*List, error) { return read(ctx,
 
 func read(ctx context.Context, file io.Reader, limit int) (*List, error) {
 	rows := newRows(ctx, file)
-	var table *layout
-	var all items
-	for rows.next() {
-		if table == nil {
-			var err error
-			if table, err = findLayout(rows); err != nil {
-				return nil, rows.invalid(err)
-			}
-			if table == nil {
-				continue
-			}
-			if all.within = table.within; table.header != nil {
-				continue
-			}
-		}
+	table, err := findLayout(rows)
+	if err != nil {
+		return nil, err
+	}
+	if table == nil {
+		return &List{}, nil
+	}
+	all := items{within: table.within}
+	for more := table.header == nil || rows.next(); more; more = rows.next() {
 		train, number, err := table.item(rows.cells)
 		switch {
 		case err != nil && (rows.isQuotedComment() || bytes.Equal(trim(rows.text), trim(table.header))): // as cat joins lists
 			continue
 		case err != nil:
-			return nil, rows.invalid(err)
+			return nil, invalid(rows.line, err)
 		case all.count() == limit:
 			return nil, fault.New(fault.ErrTooLarge, "line %d: a list may have at most %d items", rows.line, limit)
 		}

@@ -84,7 +84,7 @@ func (r *rows) next() bool {
 		for r.cells, closed = split(r.cells[:0], r.text, r.separators); !closed; r.cells, closed = split(r.cells[:0], r.text, r.separators) {
 			if r.linesRead-r.line == maxRowLines || len(r.text) > maxRowBytes || !r.scan() {
 				if r.err == nil {
-					r.err = r.invalid(errors.New("a quote opens here and does not close"))
+					r.err = invalid(r.line, errors.New("a quote opens here and does not close"))
 				}
 				return false
 			}
@@ -100,8 +100,8 @@ func (r *rows) next() bool {
 // isQuotedComment reports whether the row may be a comment that a spreadsheet has put in quotes.
 func (r *rows) isQuotedComment() bool { return bytes.HasPrefix(r.cells[0], []byte("#")) }
 
-func (r *rows) invalid(cause error) error {
-	return fault.New(fault.ErrInvalid, "line %d: %w", r.line, cause)
+func invalid(line int, cause error) error {
+	return fault.New(fault.ErrInvalid, "line %d: %w", line, cause)
 }
 
 // split appends the cells of a row, but for the empty ones at its end. It reports whether all quotes close.
