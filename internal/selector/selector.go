@@ -90,7 +90,7 @@ func Parse(text string, place Places) (s Selector, err error) {
 	name, argument, hasArgument := strings.Cut(strings.TrimPrefix(text, "@"), "=")
 	i := slices.IndexFunc(Table, func(row Row) bool { return row.Name == name })
 	if i < 0 || !Is(text) {
-		return s, fault.New(fault.ErrNotFound, "unknown selector %q; there are %s", text, allNames())
+		return s, fault.New(fault.ErrNotFound, "unknown selector %q; %s", text, suggest(name, place))
 	}
 	row := Table[i]
 	s = Selector{Name: name, Argument: argument, Text: text, form: row.Form}
@@ -146,15 +146,6 @@ func (s Selector) explained(err error) error {
 		return s.Invalid(err)
 	}
 	return err
-}
-
-func allNames() string {
-	names := make([]string, len(Table))
-	for i, row := range Table {
-		names[i] = "@" + row.Name
-	}
-	slices.Sort(names)
-	return strings.Join(names, " ")
 }
 
 func (p Places) String() string {

@@ -30,6 +30,18 @@ func TestABadSelectorShowsTheRightForm(t *testing.T) {
 	}
 }
 
+func TestAnUnknownSelectorSuggestsTheNearest(t *testing.T) {
+	for typed, want := range map[string]string{
+		"@indx=0:5": "mean @index?", "@rio=0": "mean @roi?", "@entry=1": "@entries", "@vaild": "mean @valid?", "@ids=1": "@id",
+		"@assemble": "mean @assembled?", "@maximum": "mean @max?", "@index:5": "mean @index?", "@xyzzyq": "manual", "@": "manual",
+	} {
+		_, err := Parse(typed, anywhere)
+		if !errors.Is(err, fault.ErrNotFound) || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "@") > 1+mostSuggested {
+			t.Errorf("%s: got %v, want %s", typed, err, want)
+		}
+	}
+}
+
 func TestUnknownAndMisplacedSelectors(t *testing.T) {
 	if _, err := Parse("@ROI=0", anywhere); !errors.Is(err, fault.ErrNotFound) || !strings.Contains(err.Error(), "@roi") {
 		t.Errorf("got %v", err)
