@@ -25,6 +25,8 @@ type ZarrSpec struct {
 	Data     array.Array
 	TrainIDs array.Array    // one uint64 for each row, or nil for a plain dataset
 	Attrs    map[string]any // such as units
+	// Unbounded is as in labelled.Entries.
+	Unbounded bool
 	// Axes names those of an entry, and Coordinates has a value for each row. Both may be nil.
 	Axes        []labelled.Axis
 	Coordinates []labelled.Vector
@@ -51,7 +53,7 @@ func NewZarr(spec ZarrSpec) *Zarr {
 		dimensions = append(dimensions, z.claim(trainDimension))
 		z.variables = append(z.variables, &ZarrVariable{
 			name: trainDimension, array: spec.TrainIDs, dimensions: []string{trainDimension},
-			chunks: chunkShape(spec.TrainIDs.Shape(), 8),
+			chunks: spec.chunksOf(spec.TrainIDs),
 		})
 	}
 	for i := 0; len(dimensions) < len(shape); i++ {
@@ -66,14 +68,14 @@ func NewZarr(spec ZarrSpec) *Zarr {
 	for _, c := range spec.Coordinates {
 		coordinates = append(coordinates, z.claim(c.Name))
 		z.variables = append(z.variables, &ZarrVariable{
-			name: c.Name, array: c.Values, dimensions: dimensions[:1], chunks: chunkShape(c.Values.Shape(), c.Values.DType().Size),
+			name: c.Name, array: c.Values, dimensions: dimensions[:1], chunks: spec.chunksOf(c.Values),
 		})
 		attrs["coordinates"] = strings.Join(coordinates, " ")
 	}
 	// Fields share their chunks, or xarray would find the dataset's chunks inconsistent.
 	z.add(ZarrVariable{
 		array: spec.Data, dimensions: dimensions, attrs: attrs,
-		chunks: chunkShape(shape, spec.Data.DType().Size),
+		chunks: spec.chunksOf(spec.Data),
 	}, nil)
 	return z
 }

@@ -88,6 +88,31 @@ func TestZarrElementsAreTheArrays(t *testing.T) {
 	}
 }
 
+func TestZarrMetadataOutlastsGrowth(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, entry := range [][]int64{nil, {3}, {1000}, {512, 128}, {3, 2000, 2000}} {
+		for _, unbounded := range []bool{false, true} {
+			group := func(entries int64) *Zarr {
+				spec := ZarrSpec{Data: countingArray(f4, append([]int64{entries}, entry...)...), Unbounded: unbounded}
+				if !unbounded {
+					spec.TrainIDs = countingArray(array.Uint64, entries)
+				}
+				return NewZarr(spec)
+			}
+			grown := group(3_000_000)
+			for _, entries := range []int64{1, 77, 1_100_000} {
+				for _, variable := range group(entries).variables {
+					old := parseJSON[zarray](t, zarrFile(t, group(entries), variable.name+"/.zarray"))
+					position, size := random.Int64N(array.Count(old.Shape)), int64(variable.array.DType().Size)
+					if !bytes.Equal(zarrElement(t, grown, variable.name, old, position, size), countingBytes(size*position, size)) {
+						t.Errorf("%s of shape %v reads wrong once it has grown", variable.name, old.Shape)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestZarrEdgesAndNames(t *testing.T) {
 	z := NewZarr(ZarrSpec{Data: countingArray(u1, 3, zarrChunkBytes/2)})
 	if edge := zarrFile(t, z, "data/1.0"); !bytes.Equal(readRange(t, edge, edge.Size()-2, 2), []byte{0, 0}) {
@@ -109,9 +134,9 @@ func TestZarrMetadata(t *testing.T) {
 	const common = `"compressor":null, "fill_value":null, "filters":null, "order":"C", "zarr_format":2`
 	want := parseJSON[map[string]any](t, Bytes([]byte(`{"zarr_consolidated_format":1, "metadata":{
 		".zgroup": {"zarr_format":2}, ".zattrs": {},
-		"data/.zarray": {"shape":[2,3], "chunks":[2,3], "dtype":"<f4", `+common+`},
+		"data/.zarray": {"shape":[2,3], "chunks":[5461,3], "dtype":"<f4", `+common+`},
 		"data/.zattrs": {"_ARRAY_DIMENSIONS":["trainId","dim_0"], "units":"μJ"},
-		"trainId/.zarray": {"shape":[2], "chunks":[2], "dtype":"<u8", `+common+`},
+		"trainId/.zarray": {"shape":[2], "chunks":[8192], "dtype":"<u8", `+common+`},
 		"trainId/.zattrs": {"_ARRAY_DIMENSIONS":["trainId"]}}}`)))
 	consolidated := zarrFile(t, z, ".zmetadata")
 	if diff := cmp.Diff(want, parseJSON[map[string]any](t, consolidated)); diff != "" {
@@ -145,8 +170,15 @@ func TestZarrHasAVariableForEachField(t *testing.T) {
 			}
 		}
 		variable, ok := z.Variable(name)
-		if !ok || !bytes.Equal(readAll(t, zarrFile(t, z, name+"/"+variable.Name(2))), want) {
-			t.Errorf("variable %s is missing from %v, or wrong", name, z.Root())
+		if !ok {
+			t.Fatalf("variable %s is missing from %v", name, z.Root())
+		}
+		var chunks []byte
+		for i := int64(2); i < variable.Len(); i++ {
+			chunks = append(chunks, readAll(t, zarrFile(t, z, name+"/"+variable.Name(i)))...)
+		}
+		if !bytes.HasPrefix(chunks, want) {
+			t.Errorf("variable %s is wrong", name)
 		}
 	}
 	want := map[string]any{"_ARRAY_DIMENSIONS": []any{"trainId", "_._x_dim_0"}, "field": "../x"}

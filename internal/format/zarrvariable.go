@@ -9,9 +9,17 @@ import (
 	"runfs/internal/array"
 )
 
-// zarrChunkBytes is large enough to hide the cost of a Dask task, and small enough
-// that reading one frame, for which Zarr loads a whole chunk, stays quick.
-const zarrChunkBytes = 32 << 20
+const (
+	// zarrChunkBytes is large enough to hide the cost of a Dask task, and small enough
+	// that reading one frame, for which Zarr loads a whole chunk, stays quick.
+	zarrChunkBytes = 32 << 20
+
+	// An array that may grow has chunks of so many entries, or of the least bytes if that is
+	// more. They are smaller than zarrChunkBytes, since a short array is padded to one.
+	growingChunkEntries      = 1024
+	leastKeyChunkBytes       = 64 << 10 // a run has thousands of short keys
+	leastUnboundedChunkBytes = 4 << 20
+)
 
 var variableDocuments = []string{".zarray", ".zattrs"}
 
@@ -24,11 +32,21 @@ type ZarrVariable struct {
 	attrs      map[string]any
 }
 
-// chunkShape is (1, ..., 1, k, whole axes), so that every chunk is one range of the array.
-func chunkShape(shape []int64, elementBytes int) []int64 {
+// chunksOf is (1, ..., 1, k, whole axes), so that every chunk is one range of the array. If that may
+// grow, k does not depend on its length: a reader that has the old metadata must still find its values.
+func (spec ZarrSpec) chunksOf(a array.Array) []int64 {
+	shape, elementBytes := a.Shape(), int64(max(a.DType().Size, 1))
 	chunks := make([]int64, len(shape))
-	room := max(1, zarrChunkBytes/int64(max(elementBytes, 1)))
+	room := max(1, zarrChunkBytes/elementBytes)
 	for axis, extent := range slices.Backward(shape) {
+		if axis == 0 && (spec.TrainIDs != nil || spec.Unbounded) {
+			leastBytes := int64(leastKeyChunkBytes)
+			if spec.Unbounded {
+				leastBytes = leastUnboundedChunkBytes
+			}
+			chunks[0] = min(room, max(growingChunkEntries, leastBytes/elementBytes/array.Count(chunks[1:])))
+			break
+		}
 		extent = max(extent, 1)
 		// Equal parts keep the padding of the last one small.
 		chunks[axis] = ceilDiv(extent, ceilDiv(extent, room))
