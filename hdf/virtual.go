@@ -2,6 +2,7 @@ package hdf
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
@@ -22,6 +23,7 @@ type Source struct {
 type virtual struct {
 	extent   []int64
 	mappings []*mapping // by first
+	absent   []absence
 }
 
 type mapping struct {
@@ -67,7 +69,7 @@ func (d *Dataset) newVirtual(stored []format.Mapping, n nesting) (*virtual, erro
 			return nil, fmt.Errorf("mapping %d: %w", order, err)
 		}
 	}
-	v := &virtual{extent: p.extent()}
+	v := &virtual{extent: p.extent(), absent: p.absent}
 	if _, err := extentOf(format.Dataspace{Shape: v.extent}); err != nil {
 		return nil, err
 	}
@@ -183,7 +185,8 @@ func (d *Dataset) openSource(name Source, n nesting) (*Dataset, error) {
 }
 
 // CheckSources is the error that reading all of a virtual dataset would first meet in a source's
-// absence, extent or type. It reads no values, and is nil for any other dataset.
+// absence, extent or type, or else names a missing source that makes the dataset too short. It reads
+// no values, and is nil for any other dataset.
 func (d *Dataset) CheckSources() error {
 	if d.virtual == nil {
 		return nil
@@ -196,6 +199,28 @@ func (d *Dataset) CheckSources() error {
 		}
 		if err != nil {
 			return d.object.failure(fmt.Errorf("source %s in %s: %w", m.Path, m.File, err))
+		}
+	}
+	for _, a := range d.virtual.absent {
+		if err := d.checkEnd(a); err != nil {
+			return d.object.failure(fmt.Errorf("source %s in %s: %w", a.Path, a.File, err))
+		}
+	}
+	return nil
+}
+
+// numbersProbed is how far beyond a missing numbered source others are looked for.
+const numbersProbed = 100
+
+// checkEnd is nil if an absence is only the end of a mapping's numbered sources.
+func (d *Dataset) checkEnd(a absence) error {
+	if a.block == 0 {
+		return fmt.Errorf("%w, so its mapping has no data", a.missing)
+	}
+	for block := a.block + 1; block <= a.block+numbersProbed; block++ {
+		later := expand(a.stored, block)
+		if _, err := d.source(later, newNesting(0)); !errors.Is(err, errMissing) {
+			return fmt.Errorf("%w, so %s in %s and all after it are left out", a.missing, later.Path, later.File)
 		}
 	}
 	return nil

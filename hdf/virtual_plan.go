@@ -31,6 +31,8 @@ type absence struct {
 	*mapping
 	pattern []format.Pattern
 	axis    int
+	stored  format.Mapping
+	block   int // the number of the missing source
 }
 
 func (p *planner) add(order int, stored format.Mapping) error {
@@ -80,7 +82,7 @@ func (p *planner) keep(m *mapping) {
 func (p *planner) addGrowing(m *mapping, stored format.Mapping, axis, sourceAxis int) error {
 	source, err := p.dataset.source(m.Source, p.nesting)
 	if err != nil {
-		return p.addAbsence(m, stored.Virtual.Pattern, axis, err)
+		return p.addAbsence(absence{mapping: m, pattern: stored.Virtual.Pattern, axis: axis}, err)
 	}
 	if len(source.extent) != stored.Source.Rank {
 		return format.Damaged("it differs from its source in rank")
@@ -103,7 +105,7 @@ func (p *planner) addSeries(template mapping, stored format.Mapping, axis int) e
 		m := template
 		m.Source = expand(stored, block)
 		if _, err := p.dataset.source(m.Source, p.nesting); err != nil {
-			return p.addAbsence(&m, rest, axis, err)
+			return p.addAbsence(absence{&m, rest, axis, stored, block}, err)
 		}
 		m.target = shortened(newProduct(rest), axis, rest[axis].Block)
 		p.keep(&m)
@@ -111,13 +113,13 @@ func (p *planner) addSeries(template mapping, stored format.Mapping, axis int) e
 	}
 }
 
-func (p *planner) addAbsence(m *mapping, pattern []format.Pattern, axis int, cause error) error {
+func (p *planner) addAbsence(a absence, cause error) error {
 	if !errors.Is(cause, errMissing) {
 		return cause // the source may exist, so the extent is unknown
 	}
-	m.missing, m.target, p.grows[axis] = cause, shortened(newProduct(pattern), axis, 0), true
-	p.keep(m)
-	p.absent = append(p.absent, absence{m, pattern, axis})
+	a.missing, a.target, p.grows[a.axis] = cause, shortened(newProduct(a.pattern), a.axis, 0), true
+	p.keep(a.mapping)
+	p.absent = append(p.absent, a)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package layout_test
 import (
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,6 +82,22 @@ func TestFormatsThatShareAnEndingAreRefusedByName(t *testing.T) {
 		}
 		if runs := string(s.read("@runs.csv")); strings.Contains(runs, name) || !strings.Contains(runs, "r0002") {
 			t.Errorf("beside %s, the runs are %s", name, runs)
+		}
+	}
+}
+
+func TestCheckNamesAMissingNumberedSource(t *testing.T) {
+	for removed, want := range map[string]string{"": "", "source_2.h5": "", "source_1.h5": "source_2.h5", "source_0.h5": "no data"} {
+		s := newScene(t)
+		for _, name := range []string{"virtual_latest.h5", "source_0.h5", "source_1.h5", "source_2.h5"} {
+			if name != removed {
+				s.write(name, s.fixture("hdf5/"+name+".gz"))
+			}
+		}
+		s.open(once, "virtual_latest.h5")
+		got := regexp.MustCompile(".*/series.*").FindString(checked(t, s.tree, false))
+		if (got == "") != (want == "") || want != "" && checkMentions(got, []string{removed, want}) != nil {
+			t.Errorf("without %q, check says of the series: %q", removed, got)
 		}
 	}
 }
