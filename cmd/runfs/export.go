@@ -37,7 +37,8 @@ a key or a dataset is written as one file if DEST is named like an HDF5, MATLAB 
 TIFF file.
 
 The export appears at DEST only when it is whole, and replaces nothing without
---force. If DEST is a folder already, the file, or the folder's contents, go into it.`,
+--force. If DEST is a folder already, the file, or the folder's contents, go into it.
+Other users get no permission to it that they lack to any file that it is made from.`,
 		Example: `  runfs export /data/raw/r0042 aliases/xgm/data.intensityTD/data.npy xgm.npy
   runfs export /data/raw/r0042 aliases/frames/@index=0:100 frames --format tiff
   runfs export /data/raw/r0042 aliases/frames/@index=0:100 frames.h5
@@ -67,6 +68,8 @@ func runExport(cmd *cobra.Command, args []string, flags *treeFlags, opts export.
 			opts.Exclude = append(opts.Exclude, strings.ReplaceAll(pattern, ":", "~"))
 		}
 	}
+	opts.Opened = &export.Opened{}
+	flags.opened = opts.Opened.Add
 	tree, err := flags.open(sources)
 	if err != nil {
 		return err

@@ -42,8 +42,12 @@ func (p permission) String() string {
 // CanRead returns nil if user may search every folder on the way to path, through
 // symlinks too, and read it; a folder must also be searchable. Otherwise it returns
 // fault.ErrDenied with the reason.
-func CanRead(user User, path string) error {
-	end, err := user.walk(path)
+func CanRead(user User, path string) error { return CanReadFrom(user, "", path) }
+
+// CanReadFrom is CanRead for a user who has got into a folder, so that it and those above it count
+// as searchable. reached is absolute and without symlinks, or empty.
+func CanReadFrom(user User, reached, path string) error {
+	end, err := user.walk(path, reached)
 	if err == nil {
 		err = user.may(read, end)
 	}
@@ -56,7 +60,7 @@ func CanRead(user User, path string) error {
 // CanReadOpened is CanRead for a file that was opened at path, which must still lead to it.
 // Otherwise a name that has since been given to a public file would vouch for a private one.
 func CanReadOpened(user User, path string, device, inode uint64) error {
-	end, err := user.walk(path)
+	end, err := user.walk(path, "")
 	if err == nil && (end.device != device || end.inode != inode) {
 		err = errors.New("it is no longer the file that was opened")
 	}
@@ -69,7 +73,7 @@ func CanReadOpened(user User, path string, device, inode uint64) error {
 // CanReach is like CanRead, but asks only for search permission, up to and including
 // the folder at path.
 func CanReach(user User, path string) error {
-	end, err := user.walk(path)
+	end, err := user.walk(path, "")
 	if err == nil {
 		err = user.may(search, end)
 	}
@@ -103,7 +107,7 @@ func lookUp(path string) (node, error) {
 }
 
 // walk resolves path one name at a time, as the kernel would for u.
-func (u User) walk(path string) (node, error) {
+func (u User) walk(path, reached string) (node, error) {
 	if !filepath.IsAbs(path) {
 		return node{}, errors.New("the path is not absolute")
 	}
@@ -115,7 +119,7 @@ func (u User) walk(path string) (node, error) {
 			continue
 		}
 		folder := at
-		if at, err = u.enter(folder, name); err != nil || !at.is(unix.S_IFLNK) {
+		if at, err = u.enter(folder, name, reached); err != nil || !at.is(unix.S_IFLNK) {
 			continue
 		}
 		if links++; links > maxSymlinks {
@@ -128,8 +132,9 @@ func (u User) walk(path string) (node, error) {
 	return at, err
 }
 
-func (u User) enter(folder node, name string) (node, error) {
-	if err := u.may(search, folder); err != nil {
+func (u User) enter(folder node, name, reached string) (node, error) {
+	passed := reached != "" && strings.HasPrefix(reached+"/", strings.TrimSuffix(folder.path, "/")+"/")
+	if err := u.may(search, folder); err != nil && !passed {
 		return node{}, err
 	}
 	return lookUp(filepath.Join(folder.path, name))

@@ -28,6 +28,7 @@ type Options struct {
 	Exclude  []string       // patterns of path.Match, for names or for paths in the export
 	Jobs     int            // reads at a time
 	Progress layout.Progress
+	Opened   *Opened // what the tree reports to; if nil, only the umask limits permissions
 }
 
 // Export is a checked plan, for which nothing has been written yet.
@@ -54,6 +55,7 @@ func Prepare(ctx context.Context, tree *layout.Tree, treePath, dest string, opts
 			return nil, fmt.Errorf("--exclude %s: %w", pattern, err)
 		}
 	}
+	opts.Opened = cmp.Or(opts.Opened, &Opened{})
 	if opts.Jobs < 1 {
 		opts.Jobs = min(max(runtime.GOMAXPROCS(0), 4), 16)
 	}

@@ -49,6 +49,9 @@ func (w *writer) writeAll() error {
 	if changed := w.guard.checkAll(w.ctx); changed != nil {
 		return changed
 	}
+	if err == nil {
+		err = w.restrict()
+	}
 	if err != nil {
 		return err
 	}
