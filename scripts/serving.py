@@ -1,7 +1,6 @@
 """Starts `runfs serve` on loopback, for the scripts that check and time it."""
 
 import os
-import secrets
 import subprocess
 import tempfile
 import urllib.parse
@@ -33,9 +32,8 @@ class Server:
 
 @contextmanager
 def served(runfs: str, *args: str | Path, cwd: Path | None = None) -> Iterator[Server]:
-    token = secrets.token_hex(16)
     command = [os.path.abspath(runfs), "serve", *args]
-    env = os.environ | {"RUNFS_TOKEN": token}
+    env = os.environ | {"RUNFS_TOKEN": ""}
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as process,
@@ -46,7 +44,8 @@ def served(runfs: str, *args: str | Path, cwd: Path | None = None) -> Iterator[S
             if not line.startswith("Serving at "):
                 log.seek(0)
                 raise SystemExit(f"FAILED: {command} did not start: {line}{log.read()}")
-            yield Server(process.pid, line.split()[-1], token)
+            login_url = line.split()[-1]
+            yield Server(process.pid, login_url, login_url.partition("?token=")[2])
         finally:
             process.terminate()
 

@@ -55,7 +55,7 @@ With --serve it needs no FUSE, and shows the run to a browser as 'runfs serve' d
 			return wantArgs(0, 1, "at most one MOUNTPOINT")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			flags.shared = listening.noToken // as in serve, for links in --inputs
+			flags.confined = serve // for links in --inputs
 			tree, err := layout.OpenFS(demo.Run, "r0042", flags.options())
 			if err != nil {
 				return err

@@ -29,6 +29,9 @@ type listenFlags struct {
 	address         string
 	noToken         bool
 	tlsCert, tlsKey string
+	unencrypted     bool
+
+	resolved *net.TCPAddr // by check, so that what is bound is what was checked
 }
 
 func (f *listenFlags) register(cmd *cobra.Command) {
@@ -37,6 +40,7 @@ func (f *listenFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.noToken, "no-token", false, "let in whoever can reach the port, such as other users of this machine")
 	flags.StringVar(&f.tlsCert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
 	flags.StringVar(&f.tlsKey, "tls-key", "", "the PEM `file` with the certificate's private key")
+	flags.BoolVar(&f.unencrypted, "unencrypted", false, "off loopback and without TLS, send the token and all data in the clear")
 }
 
 // check finds a wrong command line, and completes a bare port.
@@ -50,6 +54,14 @@ func (f *listenFlags) check() error {
 	if (f.tlsCert == "") != (f.tlsKey == "") {
 		return errors.New("--tls-cert and --tls-key go together")
 	}
+	var err error
+	if f.resolved, err = net.ResolveTCPAddr("tcp", f.address); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if !f.resolved.IP.IsLoopback() && f.tlsCert == "" && !f.unencrypted {
+		return fmt.Errorf("%s is not on loopback, so the token and all data would cross the network in the clear; "+
+			"give --tls-cert and --tls-key, or listen on loopback behind an ssh tunnel, or accept it with --unencrypted", f.address)
+	}
 	return nil
 }
 
@@ -58,8 +70,9 @@ func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string,
 	machine, _ := os.Hostname()
 	typedHost, _, _ := net.SplitHostPort(f.address)
 	opts := web.Options{HostNames: []string{machine, typedHost}, Title: title, CacheSize: cacheSize, Log: log}
+	ownToken := strings.TrimSpace(os.Getenv(tokenVariable))
 	if !f.noToken {
-		opts.Token = cmp.Or(strings.TrimSpace(os.Getenv(tokenVariable)), rand.Text())
+		opts.Token = cmp.Or(ownToken, rand.Text())
 	}
 	if f.tlsCert != "" {
 		certificate, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
@@ -69,16 +82,20 @@ func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string,
 		opts.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
 	stop := stopSignals()
-	listener, err := net.Listen("tcp", f.address)
+	listener, err := net.ListenTCP("tcp", f.resolved)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	server, bound := web.New(tree, opts), listener.Addr().(*net.TCPAddr)
-	for _, warning := range f.warnings(bound) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "runfs: warning:", warning)
+	if f.noToken && !bound.IP.IsLoopback() {
+		fmt.Fprintln(cmd.ErrOrStderr(), "runfs: warning: with --no-token, everyone who can reach this machine can read the SOURCEs")
 	}
-	fmt.Fprint(cmd.OutOrStdout(), f.announcement(bound, machine, server.LoginPath()))
+	loginPath := server.LoginPath()
+	if ownToken != "" { // it outlives this server, and the output may be a job's log
+		loginPath = "/"
+	}
+	fmt.Fprint(cmd.OutOrStdout(), f.announcement(bound, machine, loginPath))
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -87,19 +104,6 @@ func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string,
 	case err := <-failed:
 		return err
 	}
-}
-
-func (f *listenFlags) warnings(bound *net.TCPAddr) (warnings []string) {
-	if bound.IP.IsLoopback() {
-		return nil
-	}
-	if f.tlsCert == "" {
-		warnings = append(warnings, "without --tls-cert and --tls-key, all that is sent crosses the network unencrypted, a token too")
-	}
-	if f.noToken {
-		warnings = append(warnings, "with --no-token, everyone who can reach this machine can read the SOURCEs")
-	}
-	return warnings
 }
 
 func (f *listenFlags) announcement(bound *net.TCPAddr, machine, loginPath string) string {
@@ -120,6 +124,9 @@ func (f *listenFlags) announcement(bound *net.TCPAddr, machine, loginPath string
 	clients := origin + "/"
 	if !f.noToken {
 		clients += " with any user, and the token as the password"
+	}
+	if !f.noToken && loginPath == "/" {
+		clients += "\n  In a browser:            the same, or add ?token= and the value of " + tokenVariable
 	}
 	return fmt.Sprintf(`Serving at %s
 

@@ -19,16 +19,17 @@ func newServeCommand() *cobra.Command {
 Ctrl-C, SIGTERM or SIGHUP. It prints a URL to open, and the ssh command that reaches
 it from another machine.
 
-Every request needs a token, which is random unless RUNFS_TOKEN is set. The printed
-URL has it. Other clients send it as a Bearer token, or as the password of any user.`,
+Every request needs a token: that in RUNFS_TOKEN, which is never printed, or else a
+random one, which the printed URL has. Other clients than browsers send it as a Bearer
+token, or as the password of any user. Links stay inside the SOURCEs and --allow-path.`,
 		Example: `  runfs serve /data/raw
   RUNFS_TOKEN=$(cat ~/.runfs-token) runfs serve --listen 8642 /data/proc /data/raw`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			return cmp.Or(wantArgs(1, anyNumber, "a SOURCE")(cmd, args), listening.check())
 		},
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			// Whoever can reach the port reads as this user, so links must not lead to other files.
-			flags.shared = listening.noToken
+			// Whoever is let in reads as this user, so links must not lead to other files.
+			flags.confined = true
 			tree, err := flags.open(sources)
 			if err != nil {
 				return err

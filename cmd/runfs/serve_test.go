@@ -71,20 +71,29 @@ func TestServe(t *testing.T) {
 }
 
 func TestServeTakesTheTokenFromTheEnvironment(t *testing.T) {
-	_, printed := startServer(t, "made up & odd\r\n", "serve", demoRun)
-	if status, _ := browse(t, printed, "info.txt"); status != http.StatusOK || printed.Query().Get("token") != "made up & odd" {
+	p, printed := startServer(t, "made up & odd\r\n", "serve", demoRun)
+	if status, _ := browse(t, printed, ""); status != http.StatusUnauthorized {
 		t.Errorf("%s gives %d", printed, status)
+	}
+	printed.RawQuery = "token=made+up+%26+odd"
+	if status, _ := browse(t, printed, ""); status != http.StatusOK {
+		t.Errorf("%s gives %d", printed, status)
+	}
+	noError(t, p.Signal(syscall.SIGTERM))
+	if result := p.Wait(); strings.Contains(result.Stdout+result.Stderr, "odd") {
+		t.Errorf("the token is printed: %+v", result)
 	}
 }
 
-func TestServeConfinesLinksWithoutAToken(t *testing.T) {
+func TestServeConfinesLinks(t *testing.T) {
 	folder, outside := copyOf(t, mounttest.Path("testdata/plain")), mounttest.TempDir(t)
 	mounttest.Output(t, mounttest.Shell(t, folder, `mv other.hdf5 "$1"; ln -s "$1/other.hdf5" .`, outside))
 	for _, c := range []struct {
 		flags  []string
 		status int
 	}{
-		{nil, http.StatusOK},
+		{nil, http.StatusInternalServerError},
+		{[]string{"--allow-path", outside}, http.StatusOK},
 		{[]string{"--no-token"}, http.StatusInternalServerError},
 		{[]string{"--no-token", "--allow-path", outside}, http.StatusOK},
 	} {
@@ -93,16 +102,20 @@ func TestServeConfinesLinksWithoutAToken(t *testing.T) {
 			t.Errorf("with %v, a link out of the source gives %d %q", c.flags, status, body)
 		}
 	}
+	_, printed := startServer(t, "", "serve", folder)
+	if status, body := browse(t, printed, "other.hdf5/values/data.npy"); status != http.StatusForbidden {
+		t.Errorf("a symlink out of the source gives %d %q", status, body)
+	}
 }
 
-func TestDemoConfinesInputsWithoutAToken(t *testing.T) {
+func TestDemoConfinesInputs(t *testing.T) {
 	inputs, outside := mounttest.TempDir(t), mounttest.TempDir(t)
 	writeInput(t, outside, "good.txt", "10001\n")
 	mounttest.Output(t, mounttest.Shell(t, inputs, `ln -s "$1/good.txt" .`, outside))
-	for flag, followed := range map[string]bool{"--no-token=false": true, "--no-token": false} {
-		_, printed := startServer(t, "", "demo", "--serve", "--inputs", inputs, flag)
+	for folder, followed := range map[string]bool{outside: true, inputs: false} {
+		_, printed := startServer(t, "", "demo", "--serve", "--inputs", inputs, "--inputs", folder)
 		if status, body := browse(t, printed, "./"+listedTrains); (status == http.StatusOK) != followed {
-			t.Errorf("with %s, a link out of the inputs gives %d %q", flag, status, body)
+			t.Errorf("a link to %s, with the inputs %s, gives %d %q", outside, folder, status, body)
 		}
 	}
 }
@@ -123,14 +136,23 @@ func TestServeFailures(t *testing.T) {
 	wantFailure(t, runfs(t, "serve", "--tls-cert=absent.pem", "--tls-key=key.pem", demoRun), exitFailure, "absent.pem")
 }
 
+// Only the flags are checked, so that nothing listens off loopback even if this fails.
+func TestOffLoopbackNeedsTLSOrConsent(t *testing.T) {
+	for address, onLoopback := range map[string]bool{
+		"8642": true, "127.0.0.2:1": true, "[::1]:1": true, ":8642": false, "0.0.0.0:1": false, "[::]:1": false, "192.0.2.1:1": false,
+	} {
+		err := (&listenFlags{address: address}).check()
+		if (err == nil) != onLoopback || err != nil && !strings.Contains(err.Error(), "--unencrypted") {
+			t.Errorf("%s: %v", address, err)
+		}
+		noError(t, (&listenFlags{address: address, unencrypted: true}).check())
+		noError(t, (&listenFlags{address: address, tlsCert: "cert.pem", tlsKey: "key.pem"}).check())
+	}
+}
+
 func TestWhatServeSaysOffLoopback(t *testing.T) {
 	everywhere := &net.TCPAddr{IP: net.IPv6unspecified, Port: 8642}
-	open := listenFlags{address: ":8642", noToken: true}
-	wantText(t, strings.Join(open.warnings(everywhere), "\n"), "unencrypted", "everyone")
 	guarded := listenFlags{address: ":8642", tlsCert: "cert.pem"}
-	if warnings := append(guarded.warnings(everywhere), open.warnings(&net.TCPAddr{IP: net.IPv6loopback})...); len(warnings) > 0 {
-		t.Errorf("needless warnings: %q", warnings)
-	}
 	wantText(t, guarded.announcement(everywhere, "node17", "/p/?token=t"), "Serving at https://node17:8642/p/?token=t\n", "8642:127.0.0.1:8642 ")
 	if title := titleOf([]string{"/data/raw/", "https://me:secret@host/a.h5?key=se/cret"}); title != "raw + a.h5" {
 		t.Errorf("the title is %q", title)

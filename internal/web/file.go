@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"runfs/internal/readahead"
 	"runfs/internal/store"
@@ -53,23 +54,26 @@ func contentOf(ctx context.Context, node *layout.Node) *io.SectionReader {
 }
 
 func (s *Server) serveFile(w *response, r *request, node *layout.Node) error {
+	// RFC 9110 has a unit that is not known ignored, where ServeContent would refuse it.
+	if unit, ranges, _ := strings.Cut(r.Header.Get("Range"), "="); strings.EqualFold(unit, "bytes") {
+		r.Header.Set("Range", "bytes="+ranges)
+	} else {
+		r.Header.Del("Range")
+	}
 	if strings.Count(r.Header.Get("Range"), ",") >= mostRanges {
 		return fmt.Errorf("%w: a request may have %d", errManyRanges, mostRanges)
-	}
-	// Bytes can change within a second, so only an ETag shows that two parts belong together.
-	if condition := r.Header.Get("If-Range"); condition != "" && !strings.HasPrefix(condition, `"`) {
-		r.Header.Del("Range")
 	}
 	w.Header().Set("Content-Type", mediaTypeOf(node))
 	if etag := s.etag(node); etag != "" {
 		w.Header().Set("ETag", etag)
 	} else {
 		w.Header().Set("Cache-Control", "no-store")
-		r.Header.Del("If-Modified-Since")
 	}
 	defer store.Hold()()
 	body := &fileBody{response: w, content: contentOf(r.Context(), node), server: s}
-	http.ServeContent(body, r.Request, "", node.ModTime(), body.content)
+	// There is no Last-Modified, so no date is a condition: bytes change within a second, and
+	// when a run gains or loses a file that is older than its others.
+	http.ServeContent(body, r.Request, "", time.Time{}, body.content)
 	return body.err
 }
 

@@ -55,6 +55,10 @@ func TestRanges(t *testing.T) {
 		}
 	}
 	s.want(416, "GET", rampRaw, "Range: bytes=9000000-")
+	s.want(206, "GET", rampRaw, "Range: Bytes=0-0")
+	if got := s.want(200, "GET", rampRaw, "Range: frames=0-0"); len(got.body) != rampSize {
+		t.Errorf("a range of an unknown unit gives %d bytes", len(got.body))
+	}
 	wantText(t, s.want(416, "GET", rampRaw, "Range: bytes=0-0"+strings.Repeat(",1-1", mostRanges)).body, "too many ranges")
 
 	got := s.want(206, "GET", rampRaw, "Range: bytes=7000000-7099999,10-100009")
@@ -74,9 +78,12 @@ func TestConditions(t *testing.T) {
 	s := newSite(t, "export/large.h5")
 	const target = "/checked/data.raw"
 	header := s.want(200, "HEAD", target).header
-	etag, date := header.Get("ETag"), header.Get("Last-Modified")
+	etag, date := header.Get("ETag"), header.Get("Date")
+	if modified := header.Get("Last-Modified"); modified != "" {
+		t.Errorf("clients would go by the date %s", modified)
+	}
 	s.want(304, "GET", target, "If-None-Match: "+etag)
-	s.want(304, "GET", target, "If-Modified-Since: "+date)
+	s.want(200, "GET", target, "If-Modified-Since: "+date)
 	s.want(200, "GET", target, `If-None-Match: "other"`)
 	s.want(200, "GET", target, "If-Match: "+etag)
 	s.want(412, "GET", target, `If-Match: "other"`)

@@ -60,15 +60,19 @@ func (g guard) prefixOf(r *http.Request) string {
 
 // logIn answers a request for the login path with the cookie, and takes the token out of the address bar.
 func (g guard) logIn(w *response, r *request) bool {
-	if g.token == "" || r.prefix == "" || r.URL.Path != r.prefix+"/" || !sameSecret(r.URL.Query().Get("token"), g.token) {
+	if g.token == "" || r.URL.Path != r.prefix+"/" || !sameSecret(r.URL.Query().Get("token"), g.token) {
 		return false
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	if r.prefix == "" { // for who has the token, but was not shown the login path
+		w.redirect("." + g.loginPath())
+		return true
 	}
 	// With no Path, the scope is the prefix as the browser sees it, which is right under a proxy too.
 	// Strict would lose the cookie in the redirect, when the URL is clicked in another site's page.
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName, Value: g.cookie, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil,
 	})
-	w.Header().Set("Cache-Control", "no-store")
 	w.redirect("./")
 	return true
 }

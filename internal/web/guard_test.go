@@ -20,7 +20,7 @@ func TestEveryRequestNeedsTheToken(t *testing.T) {
 	for _, credentials := range []string{anonymous, "Authorization: Bearer wrong", "Authorization: Bearer " + token[1:], basic(token + ":")} {
 		for _, line := range []string{
 			"GET /", "GET /info.txt", "HEAD /absent", "GET /.runfs/style.css", "GET /.runfs/errors.log", "OPTIONS /", "OPTIONS *",
-			"PROPFIND /", "PUT /x", "GET " + prefix + "/", "GET " + prefix + "/?token=wrong", "GET /?token=" + url.QueryEscape(token),
+			"PROPFIND /", "PUT /x", "GET " + prefix + "/", "GET " + prefix + "/?token=wrong", "GET /?token=wrong", "GET /info.txt?token=" + url.QueryEscape(token),
 		} {
 			method, target, _ := strings.Cut(line, " ")
 			got := s.want(401, method, target, credentials, "Accept: text/html")
@@ -42,6 +42,10 @@ func TestEveryRequestNeedsTheToken(t *testing.T) {
 
 func TestCookie(t *testing.T) {
 	s := newSite(t, "demo/r0042")
+	root := s.want(303, "GET", "/?token="+url.QueryEscape(token), anonymous).header
+	if root.Get("Location") != "."+s.LoginPath() || root.Get("Set-Cookie") != "" {
+		t.Errorf("logging in at the root gave %v", root)
+	}
 	login := s.want(303, "GET", s.LoginPath(), anonymous)
 	cookie, err := http.ParseSetCookie(login.header.Get("Set-Cookie"))
 	noError(t, err)

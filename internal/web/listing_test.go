@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"slices"
+	"strings"
 	"testing"
 
 	"runfs/hdf"
@@ -89,6 +90,13 @@ func TestWebDAVListing(t *testing.T) {
 	}
 	if s.listWebDAV("/aliases", "1")["/aliases/xgm/"].Folder == nil {
 		t.Error("an alias is not a folder")
+	}
+}
+
+func TestWebDAVOffersNoLocks(t *testing.T) {
+	body := newSite(t, "demo/r0042").want(207, "PROPFIND", "/", "Depth: 1").body
+	if strings.Contains(body, "lockentry") || !strings.Contains(body, "<D:supportedlock></D:supportedlock>") {
+		t.Errorf("got %.2000s", body)
 	}
 }
 

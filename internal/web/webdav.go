@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +58,9 @@ func (s *Server) propfind(w *response, r *request) error {
 		Prefix: r.prefix, FileSystem: view, LockSystem: webdav.NewMemLS(),
 		Logger: func(_ *http.Request, failure error) { err = failure },
 	}
-	handler.ServeHTTP(w, r.Request)
+	lockless := &withoutLocks{ResponseWriter: w}
+	handler.ServeHTTP(lockless, r.Request)
+	err = cmp.Or(err, lockless.flush())
 	if w.status == http.StatusBadRequest {
 		_, err = fmt.Fprintf(w, ": %v\n", err)
 	}
