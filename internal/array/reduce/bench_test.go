@@ -18,7 +18,8 @@ func BenchmarkTotals(b *testing.B) {
 		for _, s := range []Statistic{Sum, Max, Std} {
 			n := needsOf(s)
 			n.most = 1 << 20
-			totals, m := newTotals(t, n, width), matrix{rows: rows, width: width, pitch: width}
+			r := reduction{values: array.Constant(t, nil, nil), needs: n}
+			totals, m := r.newTotals(width), matrix{rows: rows, width: width, pitch: width}
 			for name, add := range map[string]func(matrix, []byte){"columns": totals.AddColumns, "rows": totals.AddRows} {
 				b.Run(t.String()[1:]+"/"+string(s)+"/"+name, func(b *testing.B) {
 					b.SetBytes(int64(len(data)))

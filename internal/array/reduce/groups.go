@@ -1,15 +1,25 @@
 package reduce
 
 import (
+	"context"
 	"slices"
 	"sort"
+
+	"runfs/internal/array"
+	"runfs/internal/work"
 )
+
+// NoGroup is the group of an entry that is in none.
+const NoGroup = -1
 
 // Groups says which entries belong together. An entry is in at most one group.
 type Groups struct {
-	n           int64
-	spans       []span // by entry
-	interleaved bool   // the groups do not follow each other
+	n int64
+	// Either the groups follow each other, and are known,
+	spans []span
+	// or each entry has its own, which is read along with the values.
+	of array.Array
+	id work.ID
 }
 
 // A span is adjacent entries that are in one group or, with a step of 1, each in the next.
@@ -24,31 +34,17 @@ func (s span) between(first, end int64) span {
 	return span{first, end - first, s.group + (first-s.entry)*s.step, s.step}
 }
 
-// inGroups is the part of s from one group up to another. Its count is not positive if there is none.
-func (s span) inGroups(first, end int64) span {
-	if s.step == 1 {
-		return s.between(s.entry+first-s.group, s.entry+end-s.group)
-	}
-	if s.group < first || s.group >= end {
-		s.count = 0
-	}
-	return s
-}
-
-// NewGroups returns n empty groups.
+// NewGroups returns n empty groups, for Add.
 func NewGroups(n int64) *Groups { return &Groups{n: n} }
+
+// GroupsOf is n groups in any order. of has an int32 for each entry, which may be NoGroup, and id stands for it.
+func GroupsOf(n int64, of array.Array, id work.ID) *Groups { return &Groups{n: n, of: of, id: id} }
 
 // Len is the number of groups.
 func (g *Groups) Len() int64 { return g.n }
 
-// Weight is the memory that the groups hold.
-func (g *Groups) Weight() int64 { return 32 * int64(cap(g.spans)) }
-
-// Add puts count entries, from first on, into a group. Entries must be added in ascending order.
+// Add puts count entries, from first on, into a group. Entries and groups must both ascend.
 func (g *Groups) Add(first, count, group int64) { g.add(span{first, count, group, 0}) }
-
-// AddEach is Add for entries that each go into the next group.
-func (g *Groups) AddEach(first, count, group int64) { g.add(span{first, count, group, 1}) }
 
 func (g *Groups) add(s span) {
 	if s.count == 0 {
@@ -57,7 +53,6 @@ func (g *Groups) add(s span) {
 	if len(g.spans) > 0 {
 		last := &g.spans[len(g.spans)-1]
 		step := s.group - last.lastGroup()
-		g.interleaved = g.interleaved || step < 0
 		suits := func(s *span) bool { return s.count == 1 || s.step == step }
 		if last.end() == s.entry && (step == 0 || step == 1) && suits(last) && suits(&s) {
 			last.count, last.step = last.count+s.count, step
@@ -67,35 +62,43 @@ func (g *Groups) add(s span) {
 	g.spans = append(g.spans, s)
 }
 
-// Sizes is the number of entries in each group.
-func (g *Groups) Sizes() []int64 {
-	sizes := make([]int64, g.n)
-	for _, s := range g.spans {
-		if s.step == 0 {
-			sizes[s.group] += s.count
-			continue
-		}
-		for i := range s.count {
-			sizes[s.group+i]++
-		}
-	}
-	return sizes
+type sizesKey work.ID
+
+// Sizes is the number of entries in each of GroupsOf. It must not be changed.
+func (g *Groups) Sizes(ctx context.Context) ([]int64, error) {
+	entries := array.Len(g.of)
+	return work.Do(ctx, sizesKey(g.id), work.Job[[]int64]{
+		Name: "the size of each group", Memory: 8*g.n + 4*min(entries, limits.windowEntries),
+		Run: func(ctx context.Context) ([]int64, int64, error) {
+			sizes := make([]int64, g.n)
+			for first := int64(0); first < entries; first += limits.windowEntries {
+				work.Progress(ctx, first, entries)
+				w, err := g.window(ctx, first, false)
+				if err != nil {
+					return nil, 0, err
+				}
+				w.count(sizes)
+			}
+			return sizes, 8 * g.n, nil
+		},
+	})
+}
+
+// touching is those of some spans, whose groups ascend, that reach the groups from first up to end.
+func touching(spans []span, first, end int64) []span {
+	spans = spans[sort.Search(len(spans), func(i int) bool { return spans[i].lastGroup() >= first }):]
+	return spans[:sort.Search(len(spans), func(i int) bool { return spans[i].group >= end })]
 }
 
 // within returns the spans of the groups from first up to end.
 func (g *Groups) within(first, end int64) []span {
-	spans := g.spans
-	if !g.interleaved {
-		spans = spans[sort.Search(len(spans), func(i int) bool { return spans[i].lastGroup() >= first }):]
-		spans = spans[:sort.Search(len(spans), func(i int) bool { return spans[i].group >= end })]
-	}
-	var found []span
-	for _, s := range spans {
-		if s = s.inGroups(first, end); s.count > 0 {
-			found = append(found, s)
+	spans := slices.Clone(touching(g.spans, first, end))
+	for i, s := range spans {
+		if s.step == 1 {
+			spans[i] = s.between(s.entry+first-s.group, s.entry+end-s.group)
 		}
 	}
-	return found
+	return spans
 }
 
 // spansBetween is the parts of spans from one entry up to another.

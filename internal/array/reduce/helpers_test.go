@@ -23,6 +23,7 @@ func useSmallParts(t *testing.T, rng *rand.Rand) {
 	size := func(least, powers int) int64 { return int64(least) << rng.IntN(powers) }
 	limits.tileResults, limits.groupedResults, limits.stripResults = size(1, 10), size(1, 10), size(1, 8)
 	limits.mostTotalsBytes, limits.blockBytes, limits.mostBlockBytes = size(256, 10), size(8, 10), size(64, 10)
+	limits.skippedBytes, limits.windowEntries, limits.pieceElements = size(1, 10), size(1, 7), size(1, 7)
 }
 
 func readAll(ctx context.Context, a array.Array) ([]byte, error) {

@@ -63,11 +63,13 @@ func (t *integerTotals[T]) results(s Statistic, at int, dst []byte) (err error) 
 	case Count:
 		copy(dst, asBytes(t.counts[at:]))
 	default:
-		return t.extremes.results(s, at, dst, func([]byte) error {
-			return fault.New(fault.ErrNoData, "there is no value to take the %v of; put @dtype=f8 first to get NaN there", s)
-		})
+		return t.extremes.results(s, at, dst, func([]byte) error { return noExtreme(s) })
 	}
 	return err
+}
+
+func noExtreme(s Statistic) error {
+	return fault.New(fault.ErrNoData, "there is no value to take the %v of; put @dtype=f8 first to get NaN there", s)
 }
 
 func exactMean(sum int128, count int64) float64 {

@@ -45,12 +45,15 @@ type passKey struct {
 // finished runs the pass of a share as owned work, unless it is cached.
 func (r *reduction) finished(ctx context.Context, s share) (*pass, error) {
 	return work.Resume(ctx, passKey{r.id, s}, func() work.Resumable[*pass] {
-		plan, each := r.plan(), r.needs.bytesPerResult(r.values.DType())
+		plan, each := r.plan(), r.bytesPerResult()
 		groups, results := s.endGroup-s.firstGroup, s.results
 		all, first := r.groupCount*array.Count(r.kept), s.firstGroup*array.Count(r.kept)+s.tileStart
 		job := work.Resumable[*pass]{Name: r.name, Cost: groups*results*each + 512, Start: func() *pass {
-			return &pass{reduction: r, share: s, totals: newTotals(r.values.DType(), r.needs, int(groups*results))}
+			return &pass{reduction: r, share: s, totals: r.newTotals(int(groups * results))}
 		}}
+		if r.countsSizes() {
+			job.Cost += 8 * r.groupCount
+		}
 		if groups*results < all {
 			job.Name += fmt.Sprintf(", values %d:%d of %d", first, first+groups*results, all)
 		}
@@ -60,6 +63,9 @@ func (r *reduction) finished(ctx context.Context, s share) (*pass, error) {
 		}
 		block := max(array.Count(plan.block)*int64(r.values.DType().Size), blocksPerCore*limits.blockBytes)
 		job.Memory = job.Cost + int64(min(read, float64(min(mostRoundBytes, int64(cores())*block))))
+		if of := r.groups().of; of != nil {
+			job.Memory += windowBytesEach * min(array.Len(of), limits.windowEntries)
+		}
 		return job
 	})
 }

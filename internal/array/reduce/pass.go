@@ -3,7 +3,6 @@ package reduce
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,6 +28,9 @@ type pass struct {
 	reduction *reduction // until it is finished; the cache must not hold on to the input
 	share
 	totals totals
+	// sizes is nil unless the reduction countsSizes. It has the entries before counted.
+	sizes   []int64
+	counted int64
 
 	running  sync.Mutex
 	next     cursor
@@ -45,10 +47,12 @@ type cursor struct {
 type walker struct {
 	*reduction
 	*pass
-	plan    plan
-	spans   []span
-	covered array.Region // of each entry
-	sparse  bool
+	plan     plan
+	spans    []span       // the entries to read
+	window   window       // is zero unless each entry has its own group
+	repeater repeater     // may be nil
+	covered  array.Region // of each entry
+	sparse   bool
 }
 
 // Finished is work.State.Finished.
@@ -69,8 +73,8 @@ func (p *pass) Run(ctx context.Context) error {
 	return nil
 }
 
-func (p *pass) addAll(ctx context.Context, r *reduction) error {
-	w := walker{reduction: r, pass: p, plan: r.plan(), spans: r.groups().within(p.firstGroup, p.endGroup)}
+func (p *pass) addAll(ctx context.Context, r *reduction) (err error) {
+	w := walker{reduction: r, pass: p, plan: r.plan()}
 	w.covered = boxAround(p.tileStart, w.plan.tile, r.kept)
 	for i, reduced := range r.reduced {
 		if reduced {
@@ -81,20 +85,34 @@ func (p *pass) addAll(ctx context.Context, r *reduction) error {
 		return nil
 	}
 	w.sparse = array.Density(r.values) < 1
+	w.repeater, _ = p.totals.(repeater)
+	if totals, ok := p.totals.(*profiles); ok {
+		defer func() { totals.table = nil }()
+		if totals.table, err = r.binning.table(ctx); err != nil {
+			return err
+		}
+	}
+	if r.groups().of != nil {
+		return w.addWindows(ctx)
+	}
+	w.spans = r.groups().within(p.firstGroup, p.endGroup)
 	before := make([]int64, len(w.spans)+1)
 	for i, s := range w.spans {
 		before[i+1] = before[i] + s.count
 	}
-	for {
-		left := spansFrom(w.spans, p.next.entry)
-		if len(left) == 0 {
-			return nil
-		}
+	return w.addSpans(ctx, func(left []span) {
 		work.Progress(ctx, before[len(w.spans)-len(left)]+max(0, p.next.entry-left[0].entry), before[len(w.spans)])
+	})
+}
+
+func (w *walker) addSpans(ctx context.Context, report func(left []span)) error {
+	for left := spansFrom(w.spans, w.next.entry); len(left) > 0; left = spansFrom(w.spans, w.next.entry) {
+		report(left)
 		if err := w.round(ctx); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (w *walker) round(ctx context.Context) error {
@@ -108,23 +126,26 @@ func (w *walker) round(ctx context.Context) error {
 			b.release()
 		}
 	}()
-	if err := parallel.Compute(ctx, len(blocks), func(i int) error { return blocks[i].read(ctx, w.reduction, w.sparse) }); err != nil {
+	size := int64(w.values.DType().Size)
+	err = parallel.Compute(ctx, len(blocks), func(i int) error {
+		b := blocks[i]
+		err := b.read(ctx, w)
+		if err == nil && w.window.groups != nil && b.spans != nil {
+			b.sort(w.window.at(b.region[0]), w.share, size)
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	first, end, values := blocks[0].first, blocks[0].end, int64(0)
-	for _, b := range blocks {
-		first, end, values = min(first, b.first), max(end, b.end), values+min(b.region.Len(), 1<<40)
-	}
-	strip := min(limits.stripResults, (end-first)/int64(4*cores)+1)
-	if axes := blocks[0].axes; len(axes) == 0 || axes[len(axes)-1].resultStep != 0 || values < 1<<16 {
-		strip = max(strip, limits.stripResults/8) // narrow columns would share lines of the cores' caches
-	}
+	first, end, strip := w.strips(blocks, cores)
 	// Adding is never cut short, or some results would have the round and others not.
 	err = parallel.Compute(context.WithoutCancel(ctx), int((end-first+strip-1)/strip), func(i int) error {
-		a := adder{totals: w.totals, size: int64(w.values.DType().Size), first: first + int64(i)*strip}
+		a := adder{totals: w.totals, repeater: w.repeater, size: size, first: first + int64(i)*strip}
 		a.end = min(end, a.first+strip)
 		for _, b := range blocks {
-			if a.block = b; max(b.first, a.first) < min(b.end, a.end) {
+			if from, to := w.reached(b); max(from, a.first) < min(to, a.end) {
+				a.block = b
 				a.add(w.firstGroup, w.results)
 			}
 		}
@@ -136,82 +157,32 @@ func (w *walker) round(ctx context.Context) error {
 	return err
 }
 
-// gather returns the blocks of the next round, and where the one after it starts.
-func (w *walker) gather(ctx context.Context, cores int) (blocks []*block, next cursor, err error) {
-	var bytes, cost int64
-	for next = w.next; len(spansFrom(w.spans, next.entry)) > 0; {
-		enough := len(blocks) >= cores && cost >= int64(cores)*blocksPerCore*limits.blockBytes
-		if enough || bytes >= mostRoundBytes || len(blocks) == mostBlocks {
-			break
-		}
-		b, err := w.block(ctx, &next)
-		if err != nil {
-			return nil, next, err
-		}
-		if blocks = append(blocks, b); !b.repeats {
-			size := b.region.Len() * int64(w.values.DType().Size)
-			bytes, cost = bytes+size, cost+max(size, boxes(w.plan.chunks.Shape, b.region)*w.plan.chunks.Bytes)
-		}
+// reached is the results that a block may add to.
+func (w *walker) reached(b *block) (first, end int64) {
+	if len(b.spans) == 0 {
+		return 0, 0
 	}
-	return blocks, next, ctx.Err()
+	low, high := b.spans[0].group, b.spans[len(b.spans)-1].lastGroup()
+	return b.at + (low-w.firstGroup)*w.results, b.at + (high-w.firstGroup)*w.results + b.reach
 }
 
-// block returns the block at a cursor, and moves that on.
-func (w *walker) block(ctx context.Context, at *cursor) (*block, error) {
-	spans, rows := spansFrom(w.spans, at.entry), w.plan.block[0]
-	first := max(at.entry, spans[0].entry)
-	end := adjacentUpTo(spans, first-first%rows+rows)
-	entryLen := array.Count(w.values.Shape()[1:])
-	if w.gaps == nil && at.box == 0 {
-		until, err := repeatsUntil(ctx, w.values, first*entryLen, w.sparse, &at.written)
-		if err != nil {
-			return nil, err
+// strips divides the results that blocks reach among the cores.
+func (w *walker) strips(blocks []*block, cores int) (first, end, strip int64) {
+	var values int64
+	for _, b := range blocks {
+		from, to := w.reached(b)
+		if from < to && (values == 0 || from < first) {
+			first = from
 		}
-		if until/entryLen >= end {
-			at.entry = adjacentUpTo(spans, until/entryLen)
-			unwritten := w.place(first, at.entry, w.covered)
-			unwritten.repeats = true
-			return unwritten, nil
+		if from < to {
+			end, values = max(end, to), values+min(b.region.Len(), 1<<40)
 		}
 	}
-	b := w.place(first, end, nthBox(at.box, w.plan.block[1:], w.covered))
-	b.written = end*entryLen <= at.written
-	if at.box++; at.box == boxes(w.plan.block[1:], w.covered) {
-		at.entry, at.box = end, 0
+	strip = min(limits.stripResults, (end-first)/int64(4*cores)+1)
+	axes := blocks[0].axes
+	addsRows := len(axes) > 0 && axes[len(axes)-1].resultStep == 0 || len(axes) == 0 && w.window.groups != nil
+	if !addsRows || values < 1<<16 {
+		strip = max(strip, limits.stripResults/8) // narrow columns would share lines of the cores' caches
 	}
-	return b, nil
-}
-
-// adjacentUpTo is where the first spans stop being adjacent, or limit if that comes before.
-func adjacentUpTo(spans []span, limit int64) int64 {
-	end := spans[0].end()
-	for _, s := range spans[1:] {
-		if end >= limit || s.entry != end {
-			break
-		}
-		end = s.end()
-	}
-	return min(end, limit)
-}
-
-// place works out where a box of some entries goes.
-func (w *walker) place(first, end int64, box array.Region) *block {
-	b := &block{region: slices.Concat(array.Region{{Start: first, Step: 1, Count: end - first}}, box), spans: spansBetween(w.spans, first, end)}
-	valueStep, resultStep, reach := int64(1), int64(1), int64(1)
-	for i, part := range slices.Backward(box) {
-		a := axis{count: part.Count, valueStep: valueStep}
-		if !w.reduced[i] {
-			a.resultStep = resultStep
-			b.at += (part.Start - w.covered[i].Start) * resultStep
-			reach += (part.Count - 1) * resultStep
-			resultStep *= w.covered[i].Count
-		}
-		b.axes, valueStep = outside(nil, a, b.axes), valueStep*part.Count
-	}
-	low, high := b.spans[0].group, b.spans[0].group
-	for _, s := range b.spans {
-		low, high = min(low, s.group), max(high, s.lastGroup())
-	}
-	b.first, b.end = b.at+(low-w.firstGroup)*w.results, b.at+(high-w.firstGroup)*w.results+reach
-	return b
+	return first, end, strip
 }

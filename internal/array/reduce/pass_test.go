@@ -31,11 +31,11 @@ func mustRead(ctx context.Context, t *testing.T, a array.Array) []byte {
 }
 
 func cells(entries, n int64) *Groups {
-	groups := NewGroups(n)
-	for first := int64(0); first < entries; first += n {
-		groups.AddEach(first, n, 0)
+	groupOf := make([]int64, entries)
+	for i := range groupOf {
+		groupOf[i] = int64(i) % n
 	}
-	return groups
+	return groupsOf(n, groupOf)
 }
 
 func TestWideFramesAgreeWithExactArithmetic(t *testing.T) {
@@ -54,6 +54,7 @@ func TestEachChunkIsReadOnce(t *testing.T) {
 		in := Input{Values: frames}
 		for name, of := range map[string]func(Statistic) array.Array{
 			"stats":   func(s Statistic) array.Array { return in.Stats(s, nil) },
+			"groups":  func(s Statistic) array.Array { return in.Stats(s, cells(24, 3)) },
 			"sums":    func(Statistic) array.Array { return in.Axes(Sum, []int{1, 2, 3}) },
 			"columns": func(Statistic) array.Array { return in.Axes(Max, []int{0, 2}) },
 			"nested": func(s Statistic) array.Array {

@@ -14,7 +14,10 @@ var limits = struct {
 	blockBytes      int64 // of one read, unless one chunk has more
 	mostBlockBytes  int64
 	stripResults    int64 // added to by one core at a time; their totals fit its cache
-}{64 << 10, 16 << 10, 96 << 20, 1 << 20, 64 << 20, 2 << 10}
+	skippedBytes    int64 // of other groups' entries, below which reading them is quicker than another read
+	windowEntries   int64
+	pieceElements   int64 // of a window or a table of pixels, for one core
+}{64 << 10, 16 << 10, 96 << 20, 1 << 20, 64 << 20, 2 << 10, 32 << 10, 1 << 20, 64 << 10}
 
 // A plan cuts a reduction into parts that suit the stored chunks. It depends on the array alone,
 // and fixes the order in which each result meets its values, so all reads give the same bytes.
@@ -23,33 +26,33 @@ type plan struct {
 	// Reduced axes are there with length 1.
 	tile []int64
 	// block is what one read covers of the entries, and of each axis of an entry.
-	block []int64
-	// groupsInPass is over 1 only if a tile is all of a group.
+	block        []int64
 	groupsInPass int64
-	chunks       array.Chunks
+	// together is how many entries are read for any one of them.
+	together int64
+	chunks   array.Chunks
 }
 
 func (r *reduction) makePlan() plan {
 	chunks, shape := array.ChunksOf(r.values), r.values.Shape()
-	most := max(1, limits.mostTotalsBytes/r.needs.bytesPerResult(r.values.DType()))
+	most := max(1, limits.mostTotalsBytes/r.bytesPerResult())
 	p := plan{tile: smaller(chunks.Shape[1:], r.kept), chunks: chunks}
-	if first := slices.IndexFunc(p.tile, func(extent int64) bool { return extent > 1 }); first >= 0 {
-		copy(p.tile[first+1:], r.kept[first+1:])
-	}
+	makeAdjacent(p.tile, r.kept)
 	grow(p.tile, r.kept, min(limits.tileResults, most))
 	array.Shrink(p.tile, most)
 
-	p.groupsInPass = 1
-	if results := array.Count(r.kept); slices.Equal(p.tile, r.kept) {
-		wanted := limits.tileResults / results
-		if r.needs.spread {
-			wanted = limits.groupedResults / results
-		}
-		if r.groups().interleaved { // or each pass would decode every chunk
-			wanted = max(wanted, chunks.Shape[0])
-		}
-		p.groupsInPass = max(1, min(wanted, most/results))
+	entryBytes := float64(boxes(chunks.Shape[1:], array.Whole(shape[1:]))) * float64(chunks.Bytes) / float64(chunks.Shape[0])
+	p.together = max(chunks.Shape[0], int64(float64(limits.skippedBytes)/max(1, entryBytes)))
+
+	switch results := max(1, array.Count(r.kept)); {
+	case r.groups().of != nil && p.together > 1: // or each pass would decode every chunk
+		p.groupsInPass = most / results
+	case slices.Equal(p.tile, r.kept) && r.needs.spread:
+		p.groupsInPass = min(limits.groupedResults, most) / results
+	case slices.Equal(p.tile, r.kept):
+		p.groupsInPass = min(limits.tileResults, most) / results
 	}
+	p.groupsInPass = max(1, p.groupsInPass)
 
 	covered := slices.Clone(shape)
 	for i, reduced := range r.reduced {
@@ -59,10 +62,21 @@ func (r *reduction) makePlan() plan {
 	}
 	size := int64(r.values.DType().Size)
 	p.block = smaller(chunks.Shape, covered)
+	if r.isProfile() { // which finds a pixel's bin by its flat position
+		pixels := r.binning.pixels.Places.Shape()
+		makeAdjacent(p.block[len(shape)-len(pixels):], pixels)
+	}
 	array.Shrink(p.block, max(1, limits.mostBlockBytes/size))
 	least := array.Count(p.block)
 	grow(p.block, covered, limits.blockBytes/max(least*size, chunks.Bytes)*least)
 	return p
+}
+
+// makeAdjacent widens a box in a shape until its elements are adjacent in C order.
+func makeAdjacent(box, shape []int64) {
+	if first := slices.IndexFunc(box, func(extent int64) bool { return extent > 1 }); first >= 0 {
+		copy(box[first+1:], smaller(shape, shape)[first+1:])
+	}
 }
 
 // smaller is the lesser extent on each axis, but at least 1.

@@ -1,10 +1,11 @@
-// Package reduce has lazy arrays of sums, means, extremes and spreads.
+// Package reduce has lazy arrays of sums, means, extremes and spreads, histograms and profiles.
 //
 // NaN, gaps and marked values are left out. Sums of integers are exact. Each result meets its values in one
 // fixed order, so it has the same bytes with any number of cores, and in any read.
 package reduce
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -64,6 +65,9 @@ type Input struct {
 	Gaps array.Array
 	// Marked is further values to leave out. They are found in what is read anyway.
 	Marked array.Marking
+	// Weights is nil, or a float64 for each entry. Sums, means and spreads are then weighted, and float64,
+	// and an entry whose weight is not finite is left out. It is not for Min and Max on their own, nor for bins.
+	Weights array.Array
 	// ID stands for the above and for any groups, and Title names them in a pass's progress.
 	ID    work.ID
 	Title string
@@ -73,30 +77,64 @@ type Input struct {
 func (in Input) Axes(s Statistic, axes []int) array.Array {
 	entries := in.Values.Shape()[0]
 	if slices.Contains(axes, 0) {
-		return only(in.reduction(s, axes, 1, whole(entries)).array(s))
+		return only(in.reduction(s, axes, 1, whole(entries), nil).array(s))
 	}
-	each := NewGroups(entries)
-	each.AddEach(0, entries, 0)
-	return in.reduction(s, axes, entries, func() *Groups { return each }).array(s)
+	return in.reduction(s, axes, entries, eachEntry(entries), nil).array(s)
 }
 
 // Each reduces the entries of each of n groups to one. The groups are made when they are needed.
 func (in Input) Each(s Statistic, n int64, groups func() *Groups) array.Array {
-	return in.reduction(s, []int{0}, n, sync.OnceValue(groups)).array(s)
+	return in.reduction(s, []int{0}, n, sync.OnceValue(groups), nil).array(s)
 }
 
 // Stats is a statistic over the entries of each group, or with nil over all entries and without
 // an axis of groups. All statistics share their passes.
 func (in Input) Stats(s Statistic, groups *Groups) array.Array {
 	if groups == nil {
-		return only(in.reduction(everything, []int{0}, 1, whole(in.Values.Shape()[0])).array(s))
+		return only(in.reduction(everything, []int{0}, 1, whole(in.Values.Shape()[0]), nil).array(s))
 	}
-	return in.reduction(everything, []int{0}, groups.Len(), func() *Groups { return groups }).array(s)
+	return in.inGroups(groups).array(s)
+}
+
+func (in Input) inGroups(groups *Groups) *reduction {
+	return in.reduction(everything, []int{0}, groups.Len(), func() *Groups { return groups }, nil)
+}
+
+// Overall is a statistic of all values, with no axis. All statistics share their pass.
+func (in Input) Overall(s Statistic) array.Array {
+	shape := in.Values.Shape()
+	return only(in.reduction(everything, lastAxes(shape, len(shape)), 1, whole(shape[0]), nil).array(s))
+}
+
+// Sizes is Groups.Sizes. Of scalars it comes from the pass of Stats, which reads the groups anyway.
+func (in Input) Sizes(ctx context.Context, groups *Groups) ([]int64, error) {
+	if len(in.Values.Shape()) > 1 || groups.Len() == 0 {
+		return groups.Sizes(ctx)
+	}
+	r := in.inGroups(groups)
+	p, err := r.finished(ctx, r.shareAt(0, 1))
+	if err != nil {
+		return nil, err
+	}
+	return p.sizes, nil
+}
+
+func lastAxes(shape []int64, n int) (axes []int) {
+	for axis := len(shape) - n; axis < len(shape); axis++ {
+		axes = append(axes, axis)
+	}
+	return axes
 }
 
 func whole(entries int64) func() *Groups {
 	g := NewGroups(1)
 	g.Add(0, entries, 0)
+	return func() *Groups { return g }
+}
+
+func eachEntry(entries int64) func() *Groups {
+	g := NewGroups(entries)
+	g.add(span{0, entries, 0, 1})
 	return func() *Groups { return g }
 }
 

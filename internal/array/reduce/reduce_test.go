@@ -13,6 +13,7 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/fault"
+	"runfs/internal/work"
 )
 
 // A trial is a random reduction of a random array.
@@ -103,24 +104,29 @@ func newTrial(rng *rand.Rand) trial {
 	return c
 }
 
-func (c trial) array(s Statistic, shared bool) array.Array {
+func (c trial) input() Input {
 	in := Input{Values: c.stored}
 	if c.gaps != nil {
 		in.Gaps = array.FromBytes(array.Boolean, c.stored.Shape(), c.gaps)
 	}
+	return in
+}
+
+func (c trial) array(s Statistic, shared bool) array.Array {
+	in := c.input()
 	if c.groupOf == nil {
 		return in.Axes(s, c.axes)
 	}
-	groups := NewGroups(c.groups)
-	for entry, group := range c.groupOf {
-		if group >= 0 {
-			groups.Add(int64(entry), 1, group)
-		}
-	}
+	groups := groupsOf(c.groups, c.groupOf)
 	if shared {
 		return in.Stats(s, groups)
 	}
 	return in.Each(s, c.groups, func() *Groups { return groups })
+}
+
+func groupsOf(n int64, groupOf []int64) *Groups {
+	of := array.FromBytes(array.Int64, []int64{int64(len(groupOf))}, asBytes(groupOf))
+	return GroupsOf(n, array.Convert(of, array.DType{Kind: array.Int, Size: 4}), work.ID{})
 }
 
 func forTrials(t *testing.T, n uint64, try func(rng *rand.Rand, c trial, s Statistic) error) {

@@ -13,12 +13,14 @@ import (
 // A reduction takes each group of entries to one, and some axes of the entries to none.
 type reduction struct {
 	values, gaps array.Array
+	marked       array.Marking
 	dtype        array.DType // of the input, which values may widen
 	id           work.ID
 	name         string
 	needs        needs
-	reduced      []bool  // for each axis of an entry
-	kept         []int64 // an entry's shape, with 1 for those
+	binning      *binning // may be nil
+	reduced      []bool   // for each axis of an entry
+	kept         []int64  // an entry's shape, with 1 for those
 	groupCount   int64
 	groups       func() *Groups
 	plan         func() plan
@@ -29,18 +31,16 @@ func needsOf(s Statistic) needs {
 	return needs{sums: !extreme, spread: spread, extremes: extreme || spread, most: 1}
 }
 
-func (in Input) reduction(s Statistic, axes []int, groupCount int64, groups func() *Groups) *reduction {
+func (in Input) reduction(s Statistic, axes []int, groupCount int64, groups func() *Groups, by *binning) *reduction {
 	r := &reduction{
-		values: in.Values, gaps: in.Gaps, dtype: in.Values.DType(), needs: needsOf(s), groupCount: groupCount, groups: groups,
-		id: in.ID.With(fmt.Sprint(s, axes)), name: fmt.Sprintf("the %s of %s", s, in.Title),
+		values: in.Values, gaps: in.Gaps, marked: in.Marked, dtype: in.Values.DType(), needs: needsOf(s), binning: by,
+		groupCount: groupCount, groups: groups, id: in.ID.With(fmt.Sprint(s, axes)), name: fmt.Sprintf("the %s of %s", s, in.Title),
 	}
-	if !in.Marked.IsEmpty() {
-		if r.gaps = in.Marked.Where(in.Values); in.Gaps != nil {
-			r.gaps = array.Either(r.gaps, in.Gaps)
-		}
-	}
-	if r.dtype.Kind == array.Float && r.dtype.Size == 2 {
-		r.values = array.Convert(r.values, array.DType{Kind: array.Float, Size: 4})
+	switch single := (array.DType{Kind: array.Float, Size: 4}); {
+	case in.Weights != nil:
+		r.values, r.marked, r.needs.weights = &pairs{in.Values, in.Weights, in.Marked}, array.Marking{}, true
+	case r.dtype.Kind == array.Float && r.dtype.Size == 2 && s != histogram:
+		r.values, r.marked = array.Convert(r.values, single), r.marked.As(single)
 	}
 	for i, extent := range in.Values.Shape() {
 		reduced := slices.Contains(axes, i)
@@ -67,7 +67,11 @@ func (r *reduction) ofResults(groups int64, extents []int64) []int64 {
 }
 
 func (r *reduction) array(s Statistic) array.Array {
-	return array.Convert(&reduced{r, s, r.ofResults(r.groupCount, r.kept)}, s.DType(r.dtype))
+	results := &reduced{r, s, r.ofResults(r.groupCount, r.kept)}
+	if s == Min || s == Max {
+		return array.Convert(results, r.dtype)
+	}
+	return results
 }
 
 // reduced is one statistic of a reduction, with an axis of groups.
@@ -77,8 +81,20 @@ type reduced struct {
 	shape     []int64
 }
 
-func (a *reduced) DType() array.DType { return a.statistic.DType(a.values.DType()) }
-func (a *reduced) Shape() []int64     { return a.shape }
+func (a *reduced) Shape() []int64 { return a.shape }
+
+func (a *reduced) DType() array.DType {
+	switch s := a.statistic; {
+	case a.binning != nil:
+		return array.DType{Kind: array.Void, Size: 8 * int(a.binning.Len())}
+	case a.needs.weights && s == Sum:
+		return array.Float64
+	case a.needs.weights:
+		return s.DType(widened(a.dtype))
+	default:
+		return s.DType(a.values.DType())
+	}
+}
 
 func (a *reduced) Read(ctx context.Context, first int64, dst []byte) error {
 	size := int64(a.DType().Size)
@@ -88,8 +104,13 @@ func (a *reduced) Read(ctx context.Context, first int64, dst []byte) error {
 		if err != nil {
 			return err
 		}
-		at := first - s.firstGroup*array.Count(a.kept) - s.tileStart
-		n := min(int64(len(dst))/size, (s.endGroup-s.firstGroup)*p.results-at)
+		inGroup := array.Count(a.kept)
+		group, end := first/inGroup, s.endGroup
+		if s.results < inGroup { // the group's next tile comes before the next group
+			end = group + 1
+		}
+		at := (group-s.firstGroup)*s.results + first%inGroup - s.tileStart
+		n := min(int64(len(dst))/size, (end-s.firstGroup)*s.results-at)
 		if err := p.totals.results(a.statistic, int(at), dst[:n*size]); err != nil {
 			return err
 		}

@@ -10,9 +10,6 @@ import (
 
 func TestSteps(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
-	floats := func(x ...float64) array.Array {
-		return array.FromBytes(array.Float64, []int64{int64(len(x))}, asBytes(x))
-	}
 	for name, c := range map[string]struct {
 		readings   array.Array
 		resolution float64

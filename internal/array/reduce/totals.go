@@ -29,6 +29,7 @@ func sizeOf[T number]() int { return int(unsafe.Sizeof(T(0))) }
 type matrix struct {
 	at                 int
 	rows, width, pitch int
+	pixel              int // for a profile, the first that each row has
 }
 
 // A total is one kind of running figure, for each of a number of results.
@@ -45,18 +46,37 @@ type total[T number] interface {
 type totals interface {
 	AddColumns(m matrix, data []byte)
 	AddRows(m matrix, data []byte)
-	AddRepeated(at, n int, times int64, element []byte)
 	// results fills dst with a statistic, from result at on.
 	results(s Statistic, at int, dst []byte) error
+}
+
+// A repeater is totals that can take unwritten storage as one value.
+type repeater interface {
+	AddRepeated(at, n int, times int64, element []byte)
 }
 
 // needs says which totals a pass keeps.
 type needs struct {
 	sums, spread, extremes bool
+	weights                bool
 	most                   int64 // values in one result, which decides how wide exact sums must be
 }
 
 // bytesPerResult is an upper bound.
+func (r *reduction) bytesPerResult() int64 {
+	switch {
+	case r.isProfile():
+		return 16 * r.binning.Len()
+	case r.binning != nil:
+		return 8 * r.binning.Len()
+	case r.needs.weights && r.needs.spread:
+		return weightedSumsBytes + weightedSpreadBytes + 16
+	case r.needs.weights:
+		return weightedSumsBytes
+	}
+	return r.needs.bytesPerResult(r.values.DType())
+}
+
 func (n needs) bytesPerResult(t array.DType) int64 {
 	bytes := 0
 	if n.extremes {
@@ -76,7 +96,16 @@ func (n needs) bytesPerResult(t array.DType) int64 {
 // fitWord reports whether a sum of numbers of that many bytes surely fits an int64.
 func (n needs) fitWord(size int) bool { return 8*size+bits.Len64(uint64(n.most)) < 64 }
 
-func newTotals(t array.DType, n needs, results int) totals {
+func (r *reduction) newTotals(results int) totals {
+	t, n := r.values.DType(), r.needs
+	switch {
+	case r.isProfile():
+		return newProfiles(t, int(r.binning.Len()), results)
+	case r.binning != nil:
+		return &histograms{r.binning.For(t), t.Size, int(r.binning.Len()), make([]int64, results*int(r.binning.Len()))}
+	case n.weights:
+		return newWeightedTotals(r.dtype, n, results)
+	}
 	switch t.String() {
 	case "|b1", "|u1":
 		return newIntegerTotals[uint8](t, n, results, 0, math.MaxUint8)

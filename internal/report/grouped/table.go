@@ -23,9 +23,12 @@ func HasShortTable(e labelled.Entries) bool {
 // Table is a CSV with a line for each group.
 func (g Entries) Table(ctx context.Context) (format.Content, error) {
 	return format.Measure(ctx, g.entries.ID, "groups.csv of "+g.entries.Title, func(ctx context.Context) (format.Content, error) {
-		sizes := g.groups.Sizes()
+		sizes, err := g.groups.Sizes(ctx)
+		if err != nil {
+			return nil, err
+		}
 		entries := array.Compute(array.Int64, g.groups.Len(), func(i int64) (uint64, error) { return uint64(sizes[i]), nil })
-		columns := []format.Column{format.FullColumn(g.by.Column, g.places), format.FullColumn("entries", entries)}
+		columns := []format.Column{format.FullColumn(g.by.Column, g.axis.Coordinates), format.FullColumn("entries", entries)}
 		if HasMeans(g.entries) {
 			counts, err := floats(ctx, g.Statistic(reduce.Count).Values)
 			if err != nil {
@@ -47,7 +50,7 @@ func (g Entries) Preview() format.Content {
 		if g.by.Scan != nil {
 			plot.AxisUnits = g.by.Scan.Units
 		}
-		if plot.Places, err = floats(ctx, g.places); err != nil {
+		if plot.Places, err = floats(ctx, g.axis.Coordinates); err != nil {
 			return nil, err
 		}
 		if plot.Means, err = floats(ctx, g.Statistic(reduce.Mean).Values); err != nil {
