@@ -35,6 +35,22 @@ func TestListingALargeRunReadsNoIndex(t *testing.T) {
 	}
 }
 
+func TestProblemsAreListedByTheWorkOfFindingThem(t *testing.T) {
+	for files, want := range map[int]bool{2: true, 200: false} {
+		r := newManyFiles(t, files)
+		r.open(quiet, ".")
+		r.node("sources")
+		entering := r.counter("cache", "misses")
+		names := r.longListing("")
+		if strings.Contains(names, "problems.txt") != want {
+			t.Errorf("a run of %d files lists %s", files, names)
+		}
+		if both := r.counter("cache", "misses"); !want && both > 2*entering {
+			t.Errorf("entering read %d things, and with ls -l %d", entering, both)
+		}
+	}
+}
+
 func TestEnteringARunHoldsLittleForEachFile(t *testing.T) {
 	const files = 1000
 	r := newManyFiles(t, files)

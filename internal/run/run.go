@@ -206,20 +206,6 @@ func (r *Run) affected(loss Loss) string {
 	return "; these sources need @partial: " + strings.Join(affected, ", ")
 }
 
-// mostChecked is how many sources in files are few enough to look at all of their indexes at once.
-const mostChecked = 256
-
-// IsLarge reports whether reading every index and dataset would make ls -l slow.
-func (r *Run) IsLarge() bool {
-	count := 0
-	for _, source := range r.Sources {
-		if count += len(source.Files); count > mostChecked {
-			return true
-		}
-	}
-	return false
-}
-
 // Weight estimates the memory that the run holds.
 func (r *Run) Weight() int64 {
 	weight := int64(8*(len(r.Trains)+len(r.Suspect)) + 256*(len(r.Notes)+len(r.Unfinished)+len(r.Losses)+len(r.Beside)))

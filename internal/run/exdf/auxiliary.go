@@ -40,7 +40,8 @@ func auxiliarySources(r *run.Run, files []*File, origin string) map[string]*run.
 	for _, f := range files {
 		name, _ := ParseName(f.Name())
 		for _, item := range f.auxiliary {
-			if item.group = ""; byAggregator[item] == nil {
+			item.group = ""
+			if byAggregator[item] == nil {
 				byAggregator[item] = map[string][]*File{}
 			}
 			byAggregator[item][name.Aggregator] = slices.Compact(append(byAggregator[item][name.Aggregator], f))
@@ -54,6 +55,11 @@ func auxiliarySources(r *run.Run, files []*File, origin string) map[string]*run.
 				name = aggregator + "@" + name
 			}
 			backend := &source{id: r.ID.With(item.section, name), name: item.source, section: item.section, files: own}
+			for _, other := range own[0].auxiliary {
+				if other.section == item.section && other.source == item.source {
+					backend.groups = append(backend.groups, other.group)
+				}
+			}
 			shown := &run.Source{ID: backend.id, Name: name, Section: item.section, Origin: origin, Aggregator: aggregator, Backend: backend}
 			for _, f := range own {
 				shown.Files = append(shown.Files, f.File)

@@ -58,6 +58,9 @@ func addSources(r *run.Run, sources map[string]*source, f *File, origin string) 
 			sources[s.name] = s
 			r.Sources[s.name] = &run.Source{ID: s.id, Name: s.name, Section: s.section, Origin: origin, Aggregator: name.Aggregator, Backend: s}
 		}
+		if len(s.files) == 0 || s.files[0] == f {
+			s.groups = append(s.groups, item.group)
+		}
 		if len(s.files) > 0 && s.files[len(s.files)-1] == f {
 			continue // another of its index groups
 		}

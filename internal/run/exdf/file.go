@@ -4,7 +4,6 @@ package exdf
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"runfs/internal/array"
@@ -116,17 +115,6 @@ func (f *File) readTrains() error {
 		f.note("INDEX/trainId has zeros between its IDs; as in EXtra-data, the IDs are paired with the first %d rows of the indexes", f.trains.len())
 	}
 	return nil
-}
-
-func (f *File) groupsOf(source string) []string {
-	var groups []string
-	for _, item := range slices.Concat(f.list, f.auxiliary) {
-		if item.source == source {
-			groups = append(groups, item.group)
-		}
-	}
-	slices.Sort(groups)
-	return groups
 }
 
 // perTrain reads a vector of real numbers with a row for each train, as far as it goes.

@@ -2,6 +2,7 @@ package exdf
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ type source struct {
 	id            work.ID
 	name, section string
 	files         []*File
+	groups        []string // those that its first file lists
 }
 
 type (
@@ -125,7 +127,26 @@ func (s *source) Keys() ([]string, error) {
 	return list.names, nil
 }
 
-func (s *source) Groups() ([]string, error) { return s.files[0].groupsOf(s.name), nil }
+var errEnough = errors.New("enough")
+
+func (s *source) CountKeys(most int) (count int) {
+	group, err := s.files[0].Object(s.path())
+	if err != nil {
+		return 0
+	}
+	_ = h5.Walk(group, func(_ string, object *hdf.Object, err error) error { // problems.txt names what is damaged
+		if err != nil || object.Kind() == hdf.KindDataset {
+			count++
+		}
+		if count > most {
+			return errEnough
+		}
+		return nil
+	})
+	return count
+}
+
+func (s *source) Groups() ([]string, error) { return slices.Sorted(slices.Values(s.groups)), nil }
 
 func (s *source) GroupOf(key string) string {
 	if s.section == control {

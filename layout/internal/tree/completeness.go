@@ -18,7 +18,7 @@ type describer func(ctx context.Context, source *run.Source) string
 // infoText is info.txt. A large run's has a field of one width for each source, so that its
 // size needs no index, and it is filled in when it is read.
 func (f runFolder) infoText(ctx context.Context) (format.Content, error) {
-	if !f.Run.Whole.IsLarge() {
+	if !f.Run.Whole.HasManyIndexes() {
 		text, err := f.report(ctx, f.completeness)
 		return format.Bytes([]byte(text)), err
 	}

@@ -21,26 +21,26 @@ func (f runFolder) node() *Node {
 	return &Node{
 		Role: RoleRun, View: &f.View,
 		List: func(ctx context.Context) (names.Listing, error) {
-			return f.items(f.hasShortTable(ctx)).entries(), nil
+			return f.items(!f.Run.Whole.HasManyDatasets(), f.hasShortTable(ctx)).entries(), nil
 		},
 		Lookup: func(ctx context.Context, name string) (*Node, error) {
 			if !selector.Is(name) {
-				return f.items(false).lookup(ctx, name)
+				return f.items(false, false).lookup(ctx, name)
 			}
 			return narrow(ctx, name, f.View, func(v view.View) *Node { return runFolder{v}.node() })
 		},
 	}
 }
 
-func (f runFolder) items(listsTable bool) items {
-	return f.unlessUnopened(append(f.ownItems(), f.tables(listsTable)...))
+func (f runFolder) items(listsProblems, listsTable bool) items {
+	return f.unlessUnopened(append(f.ownItems(listsProblems), f.tables(listsTable)...))
 }
 
-func (f runFolder) ownItems() items {
+func (f runFolder) ownItems(listsProblems bool) items {
 	return slices.Concat(
 		items{
 			textItem("README.txt", f.readme), fileItem("info.txt", f.infoText), jsonItem("info.json", f.info),
-			textItem("problems.txt", f.problems).listedIf(!f.Run.Whole.IsLarge()),
+			textItem("problems.txt", f.problems).listedIf(listsProblems),
 		},
 		vectorItems("train_ids", f.Run.TrainIDs(), nil, 0).refused(f.Run.Incomplete(nil)),
 		vectorItems("timestamps", f.Run.Timestamps(), nil, 0).refused(f.Run.Incomplete(nil)),
