@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -49,10 +48,7 @@ func (t *Tree) Report(path string, err error) {
 	if work.Stopped(err) {
 		return
 	}
-	text := names.Printable(path + ": " + err.Error())
-	if len(text) > longestErrorLine {
-		text = strings.ToValidUTF8(text[:longestErrorLine], "") + "..."
-	}
+	text := names.Clip(names.Printable(path+": "+err.Error()), longestErrorLine)
 	if t.errors.add(text) {
 		t.errors.log.Error("request failed", "path", path, "cause", err.Error())
 	}

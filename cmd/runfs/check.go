@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/terminal"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -41,7 +43,7 @@ the data. It prints nothing if all is well, and exits with 3 if it found a probl
 				defer mu.Unlock()
 				problems++
 				bar.Clear()
-				fmt.Fprintln(cmd.OutOrStdout(), safeText(hideSecrets(line, args)))
+				fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(hideSecrets(line, args)))
 			})
 			if err == nil && problems > 0 {
 				return &exitError{exitProblems, fmt.Errorf("problems found: %d", problems)}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"runfs/cmd/runfs/internal/terminal"
 	"runfs/layout"
 )
 
@@ -69,7 +70,7 @@ func (f *chunkstatsFlags) run(cmd *cobra.Command, args []string) error {
 	bar := newProgressBar(cmd, "Reading")
 	say := func(line string) {
 		bar.Clear()
-		fmt.Fprintln(cmd.ErrOrStderr(), "runfs:", safeText(hideSecrets(line, args)))
+		fmt.Fprintln(cmd.ErrOrStderr(), "runfs:", terminal.Escape(hideSecrets(line, args)))
 	}
 	text, err := tree.ChunkStats(cmd.Context(), args[0], f.report(), bar.Update, func(name string, err error) {
 		if err != nil {

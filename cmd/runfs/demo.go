@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/cmd/runfs/internal/listing"
+	"runfs/cmd/runfs/internal/terminal"
 	"runfs/fs"
 	"runfs/layout"
 	"runfs/testdata/demo"
@@ -91,7 +92,7 @@ func mountDemo(out io.Writer, tree *layout.Tree, args []string) error {
 		return err
 	}
 	fmt.Fprintf(out, "Mounted at %s\n\nTry these in another terminal:\n\n  cd %s\n%s\nCtrl-C unmounts.\n",
-		safeText(mountpoint), safeText(shellWord(mountpoint)), demoCommands)
+		terminal.Escape(mountpoint), terminal.Escape(shellWord(mountpoint)), demoCommands)
 	return serveUntil(stop, server)
 }
 
@@ -103,7 +104,7 @@ Without it, 'runfs demo --serve' shows the run in a browser, and 'runfs serve',
 
 This is the tree of the demo run:
 
-`, safeText(cause.Error()))
+`, terminal.Escape(cause.Error()))
 	if err := listing.Outline(context.Background(), out, tree, "sources/SA1_XTD2_XGM/DOOCS/MAIN:output/data.intensityTD/trains"); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/cmd/runfs/internal/export"
+	"runfs/cmd/runfs/internal/terminal"
 	"runfs/internal/format"
 )
 
@@ -91,7 +92,7 @@ func runExport(cmd *cobra.Command, args []string, flags *treeFlags, opts export.
 	stopShowing()
 	bar.Clear()
 	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "runfs: warning:", safeText(hideSecrets(warning, sources)))
+		fmt.Fprintln(cmd.ErrOrStderr(), "runfs: warning:", terminal.Escape(hideSecrets(warning, sources)))
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"runfs/cmd/runfs/internal/terminal"
 	"runfs/internal/report/inventory"
 	"runfs/layout"
 )
@@ -41,7 +42,7 @@ its source's, and .timestamp keys are left out. It exits with 1 if nothing match
 				_, err := fmt.Fprintln(out, foundLine(found))
 				return err
 			}, func(problem error) {
-				fmt.Fprintln(cmd.ErrOrStderr(), "runfs:", safeText(hideSecrets(problem.Error(), args)))
+				fmt.Fprintln(cmd.ErrOrStderr(), "runfs:", terminal.Escape(hideSecrets(problem.Error(), args)))
 			})
 			if err == nil && count == 0 {
 				err = fmt.Errorf("no key or dataset has %s in its name", strings.Join(args[1:], " and "))
@@ -58,5 +59,5 @@ func foundLine(found layout.Found) string {
 	if found.Shape != nil {
 		shape = cmp.Or(inventory.ShapeText(found.Shape), "scalar")
 	}
-	return strings.TrimSuffix(strings.Join([]string{safeText(found.Path), cmp.Or(found.DType, "?"), shape, safeText(found.Units)}, "\t"), "\t")
+	return strings.TrimSuffix(strings.Join([]string{terminal.Escape(found.Path), cmp.Or(found.DType, "?"), shape, terminal.Escape(found.Units)}, "\t"), "\t")
 }

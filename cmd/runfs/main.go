@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"runfs/cmd/runfs/internal/terminal"
 )
 
 // Exit codes. The last two are a shell's, and only exec uses them.
@@ -117,7 +119,7 @@ func run(root *cobra.Command) int {
 		exit.err = fmt.Errorf("%s (see '%s --help')", oneLine(err.Error()), cmd.CommandPath())
 	}
 	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, "runfs:", safeText(hideSecrets(exit.err.Error(), os.Args[1:])))
+		fmt.Fprintln(os.Stderr, "runfs:", terminal.Escape(hideSecrets(exit.err.Error(), os.Args[1:])))
 	}
 	return exit.code
 }

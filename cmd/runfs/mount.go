@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/cmd/runfs/internal/daemon"
+	"runfs/cmd/runfs/internal/terminal"
 	"runfs/fs"
 )
 
@@ -29,7 +30,7 @@ It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
 		Args: wantArgs(2, anyNumber, "a SOURCE and a MOUNTPOINT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			sources, mountpoint := args[:len(args)-1], args[len(args)-1]
-			announce := func() { fmt.Fprintf(cmd.OutOrStdout(), "Mounted at %s\n", safeText(mountpoint)) }
+			announce := func() { fmt.Fprintf(cmd.OutOrStdout(), "Mounted at %s\n", terminal.Escape(mountpoint)) }
 			if !background {
 				return runMount(&flags, sources, mountpoint, announce)
 			}

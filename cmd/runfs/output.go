@@ -10,10 +10,6 @@ import (
 	"runfs/cmd/runfs/internal/terminal"
 )
 
-// safeText makes text from a file fit for one line of a terminal: control
-// characters, newlines among them, become escapes such as \x1b.
-func safeText(text string) string { return terminal.Escape(text) }
-
 // safeOutput returns the command's standard output. If that is a terminal,
 // control characters other than tabs and newlines are escaped. Close flushes it.
 func safeOutput(cmd *cobra.Command) io.WriteCloser { return terminal.Guard(cmd.OutOrStdout()) }

@@ -30,10 +30,14 @@ func Encode(name string) string {
 	})
 }
 
-// Printable percent-encodes control characters, so that text from a file stays on
-// its line of a report and cannot steer a terminal.
+// IsUnsafe reports whether a character could break a line, reorder it, or steer a terminal.
+func IsUnsafe(r rune) bool {
+	return unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Printable percent-encodes what IsUnsafe, and bytes that are not UTF-8, for text from a file in a report.
 func Printable(text string) string {
-	return escape(text, func(_ int, r rune) bool { return unicode.IsControl(r) || r == utf8.RuneError })
+	return escape(text, func(_ int, r rune) bool { return IsUnsafe(r) || r == utf8.RuneError })
 }
 
 // Clip cuts a text that is longer than so many bytes, and marks the cut.

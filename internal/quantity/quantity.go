@@ -63,3 +63,15 @@ func (u Unit) Per(name string) (float64, error) {
 	}
 	return other.size / u.size, nil
 }
+
+// Bytes is a size for people to read, such as 1.5 MB.
+func Bytes(size int64) string {
+	if size < 1000 {
+		return fmt.Sprintf("%d B", size)
+	}
+	value, prefixes := float64(size)/1000, "kMGTPE"
+	for ; value >= 999.95; value /= 1000 {
+		prefixes = prefixes[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", value, prefixes[0])
+}

@@ -21,3 +21,11 @@ func TestPer(t *testing.T) {
 		}
 	}
 }
+
+func TestBytes(t *testing.T) {
+	for size, want := range map[int64]string{0: "0 B", 999: "999 B", 1000: "1.0 kB", 999_960: "1.0 MB", 1<<63 - 1: "9.2 EB"} {
+		if got := Bytes(size); got != want {
+			t.Errorf("%d bytes are %s, not %s", size, want, got)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"runfs/internal/format"
+	"runfs/internal/names"
 	"runfs/layout"
 )
 
@@ -100,16 +101,9 @@ func (v visit) addAttributes() {
 	v.ok(err)
 	for _, xattr := range xattrs {
 		if name, ok := strings.CutPrefix(xattr.Name, "user.attr."); ok {
-			v.page.Attributes = append(v.page.Attributes, fact{name, cut(xattr.Value, longestAttribute)})
+			v.page.Attributes = append(v.page.Attributes, fact{name, names.Clip(xattr.Value, longestAttribute)})
 		}
 	}
-}
-
-func cut(text string, length int) string {
-	if len(text) <= length {
-		return text
-	}
-	return strings.ToValidUTF8(text[:length], "") + "…"
 }
 
 func (v visit) resolve(relative string) (*layout.Node, error) {
@@ -133,7 +127,7 @@ func (v visit) readText(relative string) (string, error) {
 		return "", err
 	}
 	text, err := io.ReadAll(io.LimitReader(content, longestText+1))
-	return cut(string(text), longestText), err
+	return names.Clip(string(text), longestText), err
 }
 
 func (v visit) readJSON(relative string, into any) error {

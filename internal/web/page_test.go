@@ -144,11 +144,3 @@ func TestSelectorForm(t *testing.T) {
 	}
 	wantText(t, s.want(400, "GET", "/aliases/frames/?selector=roi&argument=<b>").body, `value="&lt;b&gt;"`, "@roi=&lt;b&gt;: ")
 }
-
-func TestSizeText(t *testing.T) {
-	for size, want := range map[int64]string{0: "0 B", 999: "999 B", 1000: "1.0 kB", 999_960: "1.0 MB", 1<<63 - 1: "9.2 EB"} {
-		if got := sizeText(size); got != want {
-			t.Errorf("%d bytes are %s, not %s", size, want, got)
-		}
-	}
-}

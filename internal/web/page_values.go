@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"runfs/internal/format"
+	"runfs/internal/quantity"
 	"runfs/layout"
 )
 
@@ -68,7 +69,7 @@ func (info valuesInfo) facts() []fact {
 		shape = cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(info.Shape), "[]"), " ", " × "), "one value")
 	}
 	if info.Bytes != nil {
-		size = sizeText(*info.Bytes)
+		size = quantity.Bytes(*info.Bytes)
 	}
 	units := cmp.Or(info.Units, info.UnitsName)
 	if info.Units != "" && info.UnitsName != "" {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"runfs/internal/names"
+	"runfs/internal/quantity"
 	"runfs/internal/selector"
 )
 
@@ -21,7 +22,7 @@ const assetFolder = ".runfs/"
 var assetTypes = map[string]string{"style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
 
 var templates = template.Must(template.New("").
-	Funcs(template.FuncMap{"size": sizeText, "printable": names.Printable}).
+	Funcs(template.FuncMap{"size": quantity.Bytes, "printable": names.Printable}).
 	ParseFS(embedded, "templates/*.html"))
 
 // serveAsset answers a request for one of the pages' own files.
@@ -80,15 +81,4 @@ func (s *Server) serveErrorPage(w *response, r *request, cause error) error {
 		heading
 		Status, Cause, Up string
 	}{s.headingOf(r), fmt.Sprint(w.status, " ", http.StatusText(w.status)), cause.Error(), r.linkToFolder(parentOf(r.path))})
-}
-
-func sizeText(size int64) string {
-	if size < 1000 {
-		return fmt.Sprintf("%d B", size)
-	}
-	value, units := float64(size)/1000, "kMGTPE"
-	for ; value >= 999.95; value /= 1000 {
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", value, units[0])
 }

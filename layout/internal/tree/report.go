@@ -12,6 +12,7 @@ import (
 	"runfs/internal/h5"
 	"runfs/internal/names"
 	"runfs/internal/parallel"
+	"runfs/internal/quantity"
 	"runfs/internal/run"
 )
 
@@ -107,7 +108,7 @@ func (f runFolder) overview() []string {
 	for _, file := range r.Files {
 		size += file.Info.Size
 	}
-	lines = append(lines, fmt.Sprintf("Files\t%d, %s", len(r.Files), byteCount(size)))
+	lines = append(lines, fmt.Sprintf("Files\t%d, %s", len(r.Files), quantity.Bytes(size)))
 	if len(r.Auxiliary) > 0 {
 		lines = append(lines, fmt.Sprintf("Auxiliary\t%d sources in auxiliary/, on what the DAQ reduced or dropped", len(r.Auxiliary)))
 	}
@@ -118,14 +119,6 @@ func (f runFolder) overview() []string {
 		lines = append(lines, "Left out\t"+names.Printable(strings.Join(r.Unfinished, ", "))+": still being written")
 	}
 	return lines
-}
-
-func byteCount(size int64) string {
-	amount, units := float64(size)/1000, []string{"kB", "MB", "GB", "TB", "PB"}
-	for amount >= 1000 && len(units) > 1 {
-		amount, units = amount/1000, units[1:]
-	}
-	return fmt.Sprintf("%.1f %s", amount, units[0])
 }
 
 var (

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"runfs/internal/names"
 )
 
 // Is reports whether w is a terminal.
@@ -29,9 +30,9 @@ func appendEscaped(out, text []byte, keepLayout bool) []byte {
 		switch {
 		case keepLayout && (r == '\n' || r == '\t'):
 			out = append(out, text[0])
-		case size == 1 && (r == utf8.RuneError || unicode.IsControl(r)):
+		case size == 1 && (r == utf8.RuneError || names.IsUnsafe(r)):
 			out = fmt.Appendf(out, `\x%02x`, text[0])
-		case r >= utf8.RuneSelf && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case names.IsUnsafe(r):
 			out = fmt.Appendf(out, `\u%04x`, r)
 		default:
 			out = append(out, text[:size]...)
