@@ -144,7 +144,13 @@ func (g *gathered) readInTurn(ctx context.Context, first int64, dst []byte) erro
 		if err != nil {
 			return err
 		}
-		n := g.readNear(ctx, part, s, first, dst)
+		n, err := g.readScattered(ctx, part, s, first, dst)
+		if err != nil {
+			return err
+		}
+		if n == 0 {
+			n = g.readNear(ctx, part, s, first, dst)
+		}
 		if n == 0 {
 			n = g.adjacent(s, first, wanted)
 			if err := part.Read(ctx, position, dst[:n*size]); err != nil {

@@ -20,6 +20,8 @@ type Column struct {
 	// Row finds a train's entry, given the train's position in the table. It is called
 	// concurrently, and in any order.
 	Row func(train int64) (entry int64, ok bool)
+	// Gaps is nil, or booleans that are true for the entries whose cells are empty.
+	Gaps array.Array
 }
 
 // Table is a CSV with a line for each train, and empty cells where a column has no entry.
@@ -30,7 +32,7 @@ func Table(ctx context.Context, trainIDs array.Array, columns []Column) (Content
 
 // FullColumn has an entry on every line.
 func FullColumn(name string, values array.Array) Column {
-	return Column{name, values, func(line int64) (int64, bool) { return line, true }}
+	return Column{Name: name, Values: values, Row: func(line int64) (int64, bool) { return line, true }}
 }
 
 // Columns is Table for lines that need not be trains.
@@ -102,9 +104,18 @@ func (c Column) read(ctx context.Context, first, end int64) (columnBlock, error)
 		for stop < len(b.entries) && b.entries[stop] == b.entries[stop-1]+1 {
 			stop++
 		}
-		line := start
+		line, gaps := start, make([]byte, stop-start)
+		if c.Gaps != nil {
+			if err := c.Gaps.Read(ctx, b.entries[start], gaps); err != nil {
+				return b, err
+			}
+		}
 		err := array.Each(ctx, c.Values, b.entries[start], int64(stop-start), func(t *array.DType, element []byte) {
-			b.text = appendCells(b.text, t, element)
+			if gaps[line-start] == 0 {
+				b.text = appendCells(b.text, t, element)
+			} else {
+				b.entries[line] = -1
+			}
 			b.ends[line], line = len(b.text), line+1
 		})
 		if err != nil {

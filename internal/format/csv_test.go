@@ -182,9 +182,9 @@ func TestTable(t *testing.T) {
 	const trains = 5000
 	dense, gappy := countingArray(u1, trains), countingArray(u1, trains)
 	c, err := Table(t.Context(), trainIDs(trains), []Column{
-		{"dense", dense, func(train int64) (int64, bool) { return train, true }},
-		{"-gappy", gappy, func(train int64) (int64, bool) { return train/3 + train/100, train%3 == 0 }},
-		{"none", countingArray(array.Complex128, 0), func(int64) (int64, bool) { return 0, false }},
+		{"dense", dense, func(train int64) (int64, bool) { return train, true }, nil},
+		{"-gappy", gappy, func(train int64) (int64, bool) { return train/3 + train/100, train%3 == 0 }, nil},
+		{"none", countingArray(array.Complex128, 0), func(int64) (int64, bool) { return 0, false }, nil},
 	})
 	if err != nil || dense.reads.Load() > 10 {
 		t.Fatalf("%d reads, %v", dense.reads.Load(), err)
@@ -200,7 +200,7 @@ func TestTable(t *testing.T) {
 	if got := parseCSV(t, c); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %q..., want %q...", got[:5], want[:5])
 	}
-	beyond := Column{"short", countingArray(u1, 1), func(train int64) (int64, bool) { return train, true }}
+	beyond := Column{"short", countingArray(u1, 1), func(train int64) (int64, bool) { return train, true }, nil}
 	if _, err := Table(t.Context(), trainIDs(2), []Column{beyond}); err == nil || !strings.Contains(err.Error(), "short") {
 		t.Errorf("an entry beyond its column: got %v", err)
 	}

@@ -18,10 +18,9 @@ func IsShortFrameTable(e labelled.Entries) bool {
 
 // FrameTable is a CSV with a line for each of a detector's frames.
 func FrameTable(ctx context.Context, e labelled.Entries) (Content, error) {
-	same := func(entry int64) (int64, bool) { return entry, true }
 	columns := []Column{
-		{"entry", e.Positions, same}, {"pulse_id", e.Vector(labelled.PulseIDs), same}, {"cell_id", e.Vector(labelled.CellIDs), same},
-		{"modules", moduleCounts{e.Vector(labelled.Present)}, same},
+		FullColumn("entry", e.Positions), FullColumn("pulse_id", e.Vector(labelled.PulseIDs)), FullColumn("cell_id", e.Vector(labelled.CellIDs)),
+		FullColumn("modules", moduleCounts{e.Vector(labelled.Present)}),
 	}
 	if e.Rows.Count > maxCSVValues/int64(1+len(columns)) {
 		return nil, fault.New(fault.ErrTooLarge, "a CSV of %d frames is over the limit of 100 million values: select fewer trains", e.Rows.Count)

@@ -1,6 +1,9 @@
 package index
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
 // Train is one train's rows: Count of them, from Row on in a part.
 type Train struct {
@@ -23,6 +26,8 @@ const (
 type Filter struct {
 	Depends Dependence
 	Keep    func(ctx context.Context, train Train, kept Picks) (Picks, error)
+	// Partner stands in place of Keep, and depends OnTrain.
+	Partner *Partner
 }
 
 // Choice is what a view keeps of an index.
@@ -36,6 +41,8 @@ type Choice struct {
 type picker struct {
 	filters []Filter
 	depends Dependence
+
+	unpaired error // of the first train in which no count fits
 
 	found []Picks
 	// Both give a position in found, plus 1. An index may change its count at every train.
@@ -72,16 +79,29 @@ func (k *picker) pick(ctx context.Context, span *Span, train uint64) (_ int32, e
 }
 
 func (k *picker) add(ctx context.Context, span *Span, train uint64) (_ int32, err error) {
-	kept := Picks{step: 1, count: span.Count}
+	history := NewHistory(span.Count)
 	for i := 0; i < len(k.filters) && span.Count > 0; i++ {
-		if kept, err = k.filters[i].Keep(ctx, Train{train, int(span.Part), span.rowOf(train), span.Count}, kept); err != nil {
+		if history, err = k.filter(ctx, k.filters[i], history, Train{train, int(span.Part), span.rowOf(train), span.Count}); err != nil {
 			return 0, err
 		}
 	}
+	kept := history.Now()
 	if len(k.found) == 0 || !kept.equal(k.found[len(k.found)-1]) {
 		k.found = append(k.found, kept)
 	}
 	return int32(len(k.found)), ctx.Err()
+}
+
+func (k *picker) filter(ctx context.Context, f Filter, history History, train Train) (History, error) {
+	if f.Partner == nil {
+		kept, err := f.Keep(ctx, train, history.Now())
+		return history.Then(kept), err
+	}
+	history, unpaired := f.Partner.Meet(history, train.ID)
+	if unpaired != nil && k.unpaired == nil {
+		k.unpaired = fmt.Errorf("in train %d, %w", train.ID, unpaired)
+	}
+	return history, nil
 }
 
 // eachOverlap walks spans and the chosen trains together. It visits each stretch of trains
@@ -115,11 +135,13 @@ func (k *picker) eachOverlap(ctx context.Context, spans []Span, c Choice, visit 
 
 // Count visits the chosen trains that keep any rows, as ranges of positions in the choice,
 // with how many each keeps. It holds nothing, so it suits reports on every source.
-func (x *Index) Count(ctx context.Context, c Choice, visit func(lo, hi int, count int64)) error {
+// unpaired is as in Rows.
+func (x *Index) Count(ctx context.Context, c Choice, visit func(lo, hi int, count int64)) (unpaired, err error) {
 	k := newPicker(c.Filters)
-	return k.eachOverlap(ctx, x.around(c.Trains), c, func(_, lo, hi int, picks int32) {
+	err = k.eachOverlap(ctx, x.around(c.Trains), c, func(_, lo, hi int, picks int32) {
 		if count := k.found[picks].count; count > 0 {
 			visit(lo, hi, count)
 		}
 	})
+	return k.unpaired, err
 }

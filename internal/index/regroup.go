@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"slices"
 
 	"runfs/internal/array"
@@ -53,13 +54,29 @@ func (r *Rows) Split(alike func(part, next int) bool) []*Rows {
 	return cut
 }
 
-// Join is the rows of the array that is made by joining those of several, in train order.
+// Join is the rows of several, in train order.
 func Join(all []*Rows) *Rows {
-	joined, count := &Index{Lost: all[0].Lost}, int64(0)
+	joined := &Rows{FirstPart: all[0].FirstPart}
 	for _, r := range all {
-		joined.Spans, count = r.appendSpans(joined.Spans, count), count+r.Count
+		for _, p := range r.pieces {
+			joined.spans, joined.picks = append(joined.spans, r.spans[p.span]), append(joined.picks, r.picks[p.picks])
+			p.span, p.picks = int32(len(joined.spans)-1), int32(len(joined.picks)-1)
+			p.entry, p.trainsBefore = p.entry+joined.Count, p.trainsBefore+int32(joined.Trains)
+			joined.pieces = append(joined.pieces, p)
+		}
+		joined.Count, joined.Trains, joined.Lost = joined.Count+r.Count, joined.Trains+r.Trains, cmp.Or(joined.Lost, r.Lost)
 	}
-	return joined.All()
+	return joined
+}
+
+// Recounted is all rows of a new index, in which each of the ascending trains has so many.
+func Recounted(trains []uint64, count func(train uint64) int64, lost error) *Rows {
+	x, row := &Index{Lost: lost}, int64(0)
+	for _, train := range trains {
+		span := Span{Train: train, Trains: 1, Row: row, Count: count(train)}
+		x.Spans, row = AppendSpan(x.Spans, span), row+span.Count
+	}
+	return x.All()
 }
 
 // Take reads the rows from an array that has all the rows of an index of one part.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"sort"
 
@@ -31,6 +32,8 @@ type Rows struct {
 	FirstPart int
 	// Lost is why entries may be missing.
 	Lost error
+	// Unpaired is why a train has been left without entries: no count fits that of a Partner.
+	Unpaired error
 }
 
 // Select is the rows that a choice keeps.
@@ -53,7 +56,7 @@ func (x *Index) Select(ctx context.Context, c Choice) (*Rows, error) {
 	if overflowed {
 		return nil, fault.New(fault.ErrTooLarge, "the index claims more entries than can be counted")
 	}
-	r.picks = k.found
+	r.picks, r.Unpaired, r.Lost = k.found, k.unpaired, cmp.Or(r.Lost, k.unpaired)
 	return r, err
 }
 
@@ -70,11 +73,11 @@ func (r *Rows) add(next piece) {
 
 // Weight is the memory that the rows hold, with their share of the index.
 func (r *Rows) Weight() int64 {
-	weight := 128 + 32*cap(r.pieces) + 40*len(r.spans) + 64*cap(r.picks)
+	weight := int64(128 + 32*cap(r.pieces) + 40*len(r.spans) + 64*cap(r.picks))
 	for i := range r.picks {
-		weight += 8 * cap(r.picks[i].list)
+		weight += r.picks[i].weight()
 	}
-	return int64(weight)
+	return weight
 }
 
 func (r *Rows) pieceOfEntry(entry int64) *piece {
@@ -92,7 +95,7 @@ func (r *Rows) Stretch(entry int64) array.Stretch {
 		s.Count = trainsLeft*span.Count - pick
 	case kept.count == 1:
 		s.Step, s.Count = span.Count, trainsLeft
-	case kept.list == nil:
+	case kept.among == nil:
 		s.Step, s.Count = kept.step, kept.count-pick
 	}
 	return s
@@ -138,6 +141,14 @@ func (r *Rows) Has(train uint64) bool {
 
 // AtMostOne reports whether no train has several entries.
 func (r *Rows) AtMostOne() bool { return r.Count == r.Trains }
+
+// Most is the entries of the fullest train.
+func (r *Rows) Most() (most int64) {
+	for _, p := range r.pieces {
+		most = max(most, r.picks[p.picks].count)
+	}
+	return most
+}
 
 // PartRows is the rows of one part, from the first that is in view to the last.
 type PartRows struct {

@@ -3,7 +3,6 @@
 package labelled
 
 import (
-	"context"
 	"reflect"
 	"slices"
 
@@ -23,7 +22,7 @@ type Entries struct {
 	Rows *index.Rows
 	// Trains is those in view, with entries or without, ascending.
 	Trains []uint64
-	// Positions is where each entry stood in its train before any selector. It is nil like Rows.
+	// Positions is where each entry stood in its train before any choice among them. It is nil like Rows.
 	Positions array.Array
 	// Vectors are further arrays with a row for each entry, such as pulse IDs.
 	Vectors []Vector
@@ -52,6 +51,9 @@ type Entries struct {
 	// Header has a user's lines for the header of a CBF. It may be nil.
 	Header *cbf.Experiment
 	grid   *Grid
+
+	Scope   Scope
+	history index.History // of a plain dataset; see History
 
 	// These are set for one file. Squeezed says that Values is a single entry, without the entry axis.
 	Squeezed bool
@@ -142,15 +144,6 @@ func (e Entries) Retake(rows *index.Rows, take func(array.Array) array.Array) En
 		e.Vectors[i].Values = take(e.Vectors[i].Values)
 	}
 	return e
-}
-
-// Keep narrows the entries of each train.
-func (e Entries) Keep(ctx context.Context, filter index.Filter) (Entries, error) {
-	rows, err := e.Rows.AsIndex().Select(ctx, index.Choice{Trains: e.Trains, Filters: []index.Filter{filter}})
-	if err != nil {
-		return e, err
-	}
-	return e.Retake(rows, rows.Take), nil
 }
 
 // Join puts entries of successive trains together. They have neither masks nor

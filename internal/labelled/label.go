@@ -1,6 +1,10 @@
 package labelled
 
-import "strconv"
+import (
+	"strconv"
+
+	"runfs/internal/array"
+)
 
 // Label is what is said of values.
 type Label struct {
@@ -23,6 +27,7 @@ type Scale struct {
 	HasFactor bool
 	Factor    float64 // openPMD's unitSI
 	Settled   bool    // @si has been applied, or leaves these values alone
+	Unitless  bool    // a selector has left no units, so that @si has no meaning
 	Mixed     bool    // the factor differs between entries
 }
 
@@ -57,4 +62,23 @@ func (e Entries) WithoutUnits() Entries {
 		}
 	}
 	return e
+}
+
+// WithoutScale is WithoutUnits, and rules out a later @si. Stretches that differed in their factor still do.
+func (e Entries) WithoutScale() Entries {
+	e.Scale.Unitless = true
+	return e.WithoutUnits()
+}
+
+// Zip is the scale of values that were combined with others. It is false for a sum of different scales.
+func (s Scale) Zip(operator array.Operator, other Scale) (_ Scale, ok bool) {
+	switch operator {
+	case array.Times:
+		s.HasFactor, s.Factor = true, s.factor()*other.factor()
+	case array.Over:
+		s.HasFactor, s.Factor = true, s.factor()/other.factor()
+	default:
+		return s, s.Unitless || other.Unitless || s.factor() == other.factor()
+	}
+	return s, true
 }

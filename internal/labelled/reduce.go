@@ -28,6 +28,9 @@ func (e Entries) ToReduce() reduce.Input {
 // fill is as for Filled: gaps are left out unless it is given.
 func (e Entries) ReduceAxes(s reduce.Statistic, axes []int, fill string) Entries {
 	e.Colour = e.Colour && !slices.Contains(axes, len(e.Values.Shape())-1)
+	if slices.Contains(axes, 0) {
+		e = e.WithNewEntries()
+	}
 	named := e.NamedAxes()
 	e.Axes = nil
 	for i, axis := range named {
@@ -50,15 +53,10 @@ func (e Entries) ReduceTrains(s reduce.Statistic, fill string) Entries {
 		return groups
 	}
 	e = e.reduce(s, fill, func(in reduce.Input, s reduce.Statistic) array.Array { return in.Each(s, rows.Trains, trains) })
-	firsts := &index.Index{Lost: rows.Lost}
-	for _, span := range rows.AsIndex().Spans {
-		span.Row, span.Count = 0, 1
-		if n := len(firsts.Spans); n > 0 {
-			span.Row = firsts.Spans[n-1].Row + firsts.Spans[n-1].Trains
-		}
-		firsts.Spans = index.AppendSpan(firsts.Spans, span)
-	}
-	e.Rows, e.Vectors = firsts.All(), nil
+	e.Rows, e.Vectors = index.Recounted(e.Trains, func(train uint64) int64 {
+		_, count := rows.Bounds(train)
+		return min(count, 1)
+	}, rows.Lost), nil
 	e.Positions = e.Rows.Positions()
 	return e
 }

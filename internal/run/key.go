@@ -58,7 +58,7 @@ func (k *KeyView) TrainRows(ctx context.Context, train uint64) (*index.Rows, err
 			return nil, err
 		}
 	}
-	rows, err := k.View.rowsOf(ctx, []uint64{train}, k.Source, k.Group())
+	rows, err := k.View.rowsOf(ctx, []uint64{train}, true, k.Source, k.Group())
 	if composite, ok := k.Source.Backend.(Composite); ok && err == nil {
 		if unsound := composite.Unsound([]uint64{train}); unsound != nil {
 			err = k.View.Incomplete(unsound)

@@ -49,3 +49,14 @@ func Without(trains, others []uint64) []uint64 {
 	}
 	return kept
 }
+
+// Shared is the trains that two ascending lists both have.
+func Shared(trains, others []uint64) []uint64 {
+	if slices.Equal(trains, others) {
+		return trains
+	}
+	return slices.DeleteFunc(slices.Clone(trains), func(train uint64) bool {
+		_, found := slices.BinarySearch(others, train)
+		return !found
+	})
+}

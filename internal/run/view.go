@@ -10,6 +10,7 @@ import (
 	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/index"
+	"runfs/internal/labelled"
 	"runfs/internal/work"
 )
 
@@ -36,6 +37,10 @@ type View struct {
 type Filter struct {
 	// For returns the filter for an index group, or nil to leave that alone.
 	For func(source *Source, group string) (*index.Filter, error)
+	// Partner stands in place of For. It is a REF that goes entry by entry, in some trains.
+	Partner func(ctx context.Context, trains []uint64, scope labelled.Scope) (*index.Partner, error)
+	// ByPosition says that it needs no stored row, so that it can choose among new entries too.
+	ByPosition bool
 	// Trims says that it drops rows that are no data. That holds for any key that the path
 	// names, while other filters are about the key that is being read.
 	Trims bool
@@ -94,21 +99,34 @@ func (v *View) Timestamps() array.Array {
 	})
 }
 
-// choose returns an index group's index, and what the view keeps of it among those trains.
-func (v *View) choose(trains []uint64, source *Source, group string) (*index.Index, index.Choice, error) {
-	source = v.adapt(source)
-	choice := index.Choice{Trains: trains, ValidOnly: v.ValidOnly}
-	for _, filter := range v.Filters {
-		bound, err := filter.For(source, group)
+// Bind is the filters of one index group, in some trains.
+func Bind(ctx context.Context, filters []Filter, source *Source, group string, trains []uint64, scope labelled.Scope) (all []index.Filter, err error) {
+	for _, filter := range filters {
+		bound := &index.Filter{Depends: index.OnTrain}
+		if filter.Partner != nil {
+			bound.Partner, err = filter.Partner(ctx, trains, scope)
+		} else {
+			bound, err = filter.For(source, group)
+		}
 		if err != nil {
-			return nil, choice, err
+			return nil, err
 		}
 		if bound != nil {
-			choice.Filters = append(choice.Filters, *bound)
+			all = append(all, *bound)
 		}
 	}
+	return all, nil
+}
+
+// choose returns an index group's index, and what the view keeps of it among those trains.
+func (v *View) choose(ctx context.Context, trains []uint64, oneTrain bool, source *Source, group string) (*index.Index, index.Choice, error) {
+	source = v.adapt(source)
+	filters, err := Bind(ctx, v.Filters, source, group, trains, labelled.Scope{Partial: v.Partial, OneTrain: oneTrain})
+	if err != nil {
+		return nil, index.Choice{}, err
+	}
 	x, err := v.index(source, group)
-	return x, choice, err
+	return x, index.Choice{Trains: trains, ValidOnly: v.ValidOnly, Filters: filters}, err
 }
 
 type rowsKey struct {
@@ -119,7 +137,7 @@ type rowsKey struct {
 // Rows is what the view keeps of one index group.
 func (v *View) Rows(ctx context.Context, source *Source, group string) (*index.Rows, error) {
 	return work.Load(ctx, v.Whole.Cache, rowsKey{v.ID, source.ID, group}, func() (*index.Rows, int64, error) {
-		rows, err := v.rowsOf(ctx, v.Trains, source, group)
+		rows, err := v.rowsOf(ctx, v.Trains, false, source, group)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -127,8 +145,8 @@ func (v *View) Rows(ctx context.Context, source *Source, group string) (*index.R
 	})
 }
 
-func (v *View) rowsOf(ctx context.Context, trains []uint64, source *Source, group string) (*index.Rows, error) {
-	x, choice, err := v.choose(trains, source, group)
+func (v *View) rowsOf(ctx context.Context, trains []uint64, oneTrain bool, source *Source, group string) (*index.Rows, error) {
+	x, choice, err := v.choose(ctx, trains, oneTrain, source, group)
 	if err != nil {
 		return nil, err
 	}
@@ -152,16 +170,17 @@ type Tally struct {
 // Tally is for when Rows of many sources would flood the cache. It also visits the trains that
 // have entries, as ranges of positions in the view, unless visit is nil.
 func (v *View) Tally(ctx context.Context, source *Source, group string, visit func(lo, hi int)) (Tally, error) {
-	x, choice, err := v.choose(v.Trains, source, group)
+	x, choice, err := v.choose(ctx, v.Trains, false, source, group)
 	if err != nil {
 		return Tally{}, err
 	}
 	tally := Tally{Lost: cmp.Or(source.Lost, x.LostAmong(v.Trains))}
-	err = x.Count(ctx, choice, func(lo, hi int, count int64) {
+	unpaired, err := x.Count(ctx, choice, func(lo, hi int, count int64) {
 		if tally.Trains, tally.Entries = tally.Trains+int64(hi-lo), tally.Entries+count*int64(hi-lo); visit != nil {
 			visit(lo, hi)
 		}
 	})
+	tally.Lost = cmp.Or(tally.Lost, unpaired)
 	return tally, err
 }
 

@@ -2,7 +2,6 @@ package selector
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"runfs/internal/array"
@@ -10,7 +9,6 @@ import (
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
-	"runfs/internal/run/detector"
 	"runfs/internal/view"
 	"runfs/internal/work"
 )
@@ -26,10 +24,7 @@ func parseEntries(s Selector) (Func, error) {
 		return kept.Slice(start, positions.Range.Step, count), nil
 	}}
 	return func(_ context.Context, v *Narrowed) error {
-		if v.Key == nil && detector.Of(v.Source) == nil {
-			return s.Invalid(errors.New("it belongs in the folder of a key or a detector"))
-		}
-		return v.Narrow(run.Filter{For: func(*run.Source, string) (*index.Filter, error) { return filter, nil }})
+		return v.Narrow(run.Filter{ByPosition: true, For: func(*run.Source, string) (*index.Filter, error) { return filter, nil }})
 	}, err
 }
 

@@ -73,7 +73,7 @@ func byPosition(framesOnly bool, list *lists.List) run.Filter {
 	filter := &index.Filter{Depends: index.OnTrain, Keep: func(_ context.Context, t index.Train, kept index.Picks) (index.Picks, error) {
 		return kept.Among(list.Of(t.ID)), nil
 	}}
-	return run.Filter{For: func(source *run.Source, group string) (*index.Filter, error) {
+	return run.Filter{ByPosition: true, For: func(source *run.Source, group string) (*index.Filter, error) {
 		if framesOnly && !detector.IsFrameGroup(source, group) {
 			return nil, nil
 		}

@@ -10,7 +10,6 @@ import (
 	"runfs/internal/array/reduce"
 	"runfs/internal/labelled"
 	"runfs/internal/view"
-	"runfs/internal/work"
 )
 
 // parseReduction is for the selectors that are named after a statistic.
@@ -20,7 +19,7 @@ func parseReduction(s Selector) (_ Func, err error) {
 	if s.Argument != "" && !ofTrains {
 		written, err = parseList(s.Argument, parseInt)
 	}
-	return adding(view.Step{Regroups: ofTrains, Apply: func(_ context.Context, e labelled.Entries, settings view.Settings) (labelled.Entries, error) {
+	step := view.Step{Apply: func(_ context.Context, e labelled.Entries, settings view.Settings) (labelled.Entries, error) {
 		if err := reduce.Check(e.Values); err != nil {
 			return e, s.Invalid(err)
 		}
@@ -35,7 +34,11 @@ func parseReduction(s Selector) (_ Func, err error) {
 			return e, s.Invalid(err)
 		}
 		return e.ReduceAxes(statistic, axes, settings.Fill), array.CheckSize(e.Values.DType(), e.Values.Shape())
-	}}), err
+	}}
+	if !ofTrains {
+		return adding(step), err
+	}
+	return func(_ context.Context, v *Narrowed) error { return s.explained(v.Regroup(step, view.OnePerTrain)) }, err
 }
 
 // reducedAxes turns axes as @roi counts them into those of the values. None stands for all but the first.
@@ -59,37 +62,4 @@ func reducedAxes(e labelled.Entries, written []int64) (axes []int, err error) {
 		axes = append(axes, axis)
 	}
 	return axes, nil
-}
-
-func parseDense(Selector) (Func, error) {
-	return func(_ context.Context, v *Narrowed) error {
-		here := v.View
-		here.Run = new(*v.Run) // which is about to get another ID
-		v.Add(view.Step{Regroups: true, Apply: func(ctx context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
-			fullest, err := fullestTrain(ctx, here, e.Key)
-			if err != nil {
-				return e, err
-			}
-			return e.Dense(fullest)
-		}})
-		return nil
-	}, nil
-}
-
-type fullestKey work.ID
-
-// fullestTrain is that of a key in the view where @dense stands, whatever later selectors leave out.
-func fullestTrain(ctx context.Context, v view.View, key string) (array.Array, error) {
-	return work.Load(ctx, v.Run.Whole.Cache, fullestKey(v.ID.With(key)), func() (_ array.Array, _ int64, err error) {
-		if v.Key == nil {
-			if v, err = v.InKey(key); err != nil {
-				return nil, 0, err
-			}
-		}
-		e, err := v.Entries(ctx)
-		if err != nil {
-			return nil, 0, err
-		}
-		return e.Fullest(), e.Weight(), nil
-	})
 }

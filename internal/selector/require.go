@@ -87,7 +87,7 @@ func parseRequire(s Selector) (Func, error) {
 		return nil, errors.New("it takes a source, a source and a key, or a REF")
 	}
 	return func(ctx context.Context, v *Narrowed) error {
-		wanted, err := required(ctx, v.ForOthers(), fields)
+		wanted, err := required(ctx, v.View, fields)
 		if err != nil {
 			return s.explained(err)
 		}
@@ -103,7 +103,8 @@ func parseRequire(s Selector) (Func, error) {
 }
 
 // required is the source or the key that the fields of @require name.
-func required(ctx context.Context, others view.View, fields []string) (view.View, error) {
+func required(ctx context.Context, v view.View, fields []string) (view.View, error) {
+	others := v.ForOthers()
 	spelt := func(field string) string { return names.Unescape(strings.ReplaceAll(field, "+", "/")) }
 	source := spelt(fields[0])
 	if len(fields) == 2 {
@@ -112,7 +113,7 @@ func required(ctx context.Context, others view.View, fields []string) (view.View
 	if others.Run.Whole.Sources[source] != nil {
 		return others.SourceAndKey(source, "")
 	}
-	found, err := others.Named(ctx, fields[0])
+	found, err := v.Named(ctx, fields[0])
 	// What is no REF either is most likely a mistyped source.
 	if errors.Is(err, view.ErrNoSource) && strings.Contains(source, "/") || errors.Is(err, view.ErrNoName) && names.Suggest(source, others.Run.Whole.SourceNames()) != "" {
 		return others.SourceAndKey(source, "")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"runfs/internal/array"
+	"runfs/internal/fault"
 	"runfs/internal/labelled"
 	"runfs/internal/view"
 )
@@ -69,6 +70,9 @@ func parseAbsolute(s Selector) (Func, error) {
 }
 
 func inSIUnits(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
+	if e.Scale.Unitless {
+		return e, fault.New(fault.ErrInvalid, "@si: an earlier selector has left these values without units; put @si before that")
+	}
 	if e.Scale.HasFactor && !e.Scale.Settled && e.Values.DType().IsNumber() {
 		e.Values, e.Scale = array.Scale(e.Values, e.Scale.Factor), labelled.Scale{Settled: true}
 	}

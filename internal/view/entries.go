@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"runfs/internal/array"
 	"runfs/internal/h5"
@@ -23,14 +24,17 @@ func (v View) EntriesWithGaps(ctx context.Context) (labelled.Entries, error) {
 
 func (v View) entries(ctx context.Context, fill bool) (labelled.Entries, error) {
 	if v.Dataset != nil {
-		return v.apply(ctx, v.ID, []labelled.Entries{v.Dataset.Entries}, fill)
+		return v.apply(ctx, v.ID, []labelled.Entries{v.Dataset.Entries}, labelled.Scope{}, fill)
 	}
 	rows, err := v.Key.Rows(ctx)
 	if err != nil {
 		return labelled.Entries{}, err
 	}
-	e, err := v.ofRows(ctx, v.ID, v.Run.Trains, rows, fill)
-	e.Refusal = cmp.Or(v.Run.Incomplete(rows.Lost), e.Refusal)
+	e, err := v.ofRows(ctx, v.ID, v.Run.Trains, rows, labelled.Scope{Partial: v.Run.Partial}, fill)
+	if err != nil {
+		return e, err
+	}
+	e.Refusal = cmp.Or(v.Run.Incomplete(cmp.Or(rows.Lost, e.Rows.Lost)), e.Refusal)
 	if v.Run.Trimmed() {
 		e = e.WithInfo("trimmed", rows.Trimmed)
 	}
@@ -39,30 +43,60 @@ func (v View) entries(ctx context.Context, fill bool) (labelled.Entries, error) 
 
 // Train is the entries of one train that is in view.
 func (v View) Train(ctx context.Context, train uint64) (labelled.Entries, error) {
+	return v.train(ctx, train, true)
+}
+
+func (v View) train(ctx context.Context, train uint64, fill bool) (labelled.Entries, error) {
+	scope := labelled.Scope{Partial: v.Run.Partial, OneTrain: true}
 	rows, err := v.Key.TrainRows(ctx, train)
+	if err == nil {
+		err = v.unpaired(rows, scope)
+	}
 	if err != nil {
 		return labelled.Entries{}, err
 	}
-	return v.ofRows(ctx, v.ID.WithNumber(train), []uint64{train}, rows, true)
+	return v.ofRows(ctx, v.ID.WithNumber(train), []uint64{train}, rows, scope, fill)
 }
 
-// Empty is the key with no train at all, which tells its form without reading an index.
-func (v View) Empty(ctx context.Context) (labelled.Entries, error) {
-	return v.ofRows(ctx, v.ID.With("empty"), nil, new(index.Index).All(), true)
-}
+// Empty is the key without its stored entries, which tells its form. It reads no values, and
+// no index unless the form varies. It then has that of the first train with entries.
+func (v View) Empty(ctx context.Context) (labelled.Entries, error) { return v.outline(ctx, true) }
 
-// Check fails if a step does not fit the values. Where it can, it leaves out the trains, since
-// to choose their entries may take reading IDs, and one train may fail where the others do not.
-func (v View) Check(ctx context.Context) (err error) {
-	if v.Key != nil && !v.Key.Backend.Varies() && len(v.Run.Filters) > 0 {
-		_, err = v.Empty(ctx)
-	} else {
-		_, err = v.Entries(ctx)
+func (v View) outline(ctx context.Context, fill bool) (labelled.Entries, error) {
+	none, trains := new(index.Index).All(), []uint64(nil)
+	if v.Key.Backend.Varies() {
+		x, err := v.Key.Source.Index(v.Key.Group())
+		if err != nil {
+			return labelled.Entries{}, err
+		}
+		all, err := x.Select(ctx, index.Choice{Trains: v.Run.Trains})
+		if err != nil {
+			return labelled.Entries{}, err
+		}
+		none.FirstPart = all.FirstPart
+		if all.Count > 0 {
+			none.FirstPart, trains = all.Stretch(0).Part, []uint64{all.Train(0)}
+		}
 	}
+	return v.ofRows(ctx, v.ID.With("empty"), trains, none, labelled.Scope{Partial: v.Run.Partial, Outline: true}, fill)
+}
+
+// Check fails if a step does not fit the values. It reads none, so it leaves out what depends on them. Where it can,
+// it leaves out the trains, since to choose their entries may take reading IDs, and one train may fail where the others do not.
+func (v View) Check(ctx context.Context) (err error) {
+	reading := slices.IndexFunc(v.Steps, readsValues)
+	if v.Key != nil && (reading >= 0 || v.refs > 0 || !v.Key.Backend.Varies() && len(v.Run.Filters) > 0) {
+		_, err = v.Empty(ctx)
+		return err
+	}
+	if reading >= 0 {
+		v.Steps = v.Steps[:reading]
+	}
+	_, err = v.Entries(ctx)
 	return err
 }
 
-func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *index.Rows, fill bool) (labelled.Entries, error) {
+func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *index.Rows, scope labelled.Scope, fill bool) (labelled.Entries, error) {
 	key := v.Key
 	if v.Absolute {
 		key = key.Absolute()
@@ -74,7 +108,7 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 	if len(stretches) == 1 {
 		stretches[0] = v.withOwnIDs(stretches[0])
 	}
-	e, err := v.apply(ctx, id, stretches, fill)
+	e, err := v.apply(ctx, id, stretches, scope, fill)
 	if err == nil && e.Values != nil {
 		err = array.CheckSize(e.Values.DType(), e.Values.Shape())
 	}
@@ -82,11 +116,16 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 }
 
 // apply takes each stretch of entries that are alike through the steps, and joins the results.
-func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entries, fill bool) (_ labelled.Entries, err error) {
+func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entries, scope labelled.Scope, fill bool) (_ labelled.Entries, err error) {
 	for i, e := range stretches {
+		e.Scope = scope
 		for k := 0; k < len(v.Steps) && e.Values != nil; k++ {
-			e.ID = id.WithNumber(uint64(i)).WithNumber(uint64(k))
-			if e, err = v.Steps[k].Apply(ctx, e, v.Settings); err != nil {
+			stepID := id.WithNumber(uint64(i)).WithNumber(uint64(k))
+			e.ID = stepID
+			if e, err = v.Steps[k].Apply(ctx, e, v.Settings); err == nil {
+				e, err = v.keep(ctx, stepID, e, v.Steps[k].filters)
+			}
+			if err != nil {
 				return e, err
 			}
 		}
@@ -129,5 +168,5 @@ func (v View) Chunk(ctx context.Context, name string, region array.Region) (labe
 			v.Add(step)
 		}
 	}
-	return v.apply(ctx, v.ID.With("chunk", name), []labelled.Entries{e}, true)
+	return v.apply(ctx, v.ID.With("chunk", name), []labelled.Entries{e}, labelled.Scope{}, true)
 }

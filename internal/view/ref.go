@@ -3,10 +3,11 @@ package view
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"runfs/internal/array"
+	"runfs/internal/aliases"
 	"runfs/internal/fault"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
@@ -15,25 +16,32 @@ import (
 
 // Errors of kind fault.ErrInvalid match these, if a name stands for what the run lacks.
 var (
-	ErrNoSource = errors.New("this run has no source")
-	ErrNoKey    = errors.New("has no key")
-	ErrNoName   = errors.New("there is no alias, view or SOURCE+KEY")
+	ErrNoSource  = errors.New("this run has no source")
+	ErrNoKey     = errors.New("has no key")
+	ErrNoName    = errors.New("there is no alias, view or SOURCE+KEY")
+	ErrNoDataset = errors.New("there is no dataset")
 )
 
 // Lacks reports whether err says that the run lacks what a REF names.
 func Lacks(err error) bool {
-	return errors.Is(err, ErrNoSource) || errors.Is(err, ErrNoKey) || errors.Is(err, ErrNoName)
+	return errors.Is(err, ErrNoSource) || errors.Is(err, ErrNoKey) || errors.Is(err, ErrNoName) || errors.Is(err, ErrNoDataset)
 }
 
 // Ref is the entries of a REF in the trains in view, whole: after a lost file it fails without
-// @partial. There is at most one scalar a train, which Rows.Bounds finds, and text is padded.
-// Like all that reads aliases, it must be called while a name is looked up.
-func (v View) Ref(ctx context.Context, ref string) (labelled.Entries, error) {
-	key, err := v.ForOthers().RefKey(ctx, ref)
+// @partial. There is at most one scalar a train, which Rows.Bounds finds. Text is padded, and marked
+// values are gaps. Like all that reads aliases, it must be called while a name is looked up.
+func (v View) Ref(ctx context.Context, text string) (labelled.Entries, error) {
+	if v.Run == nil {
+		return labelled.Entries{}, fault.New(fault.ErrInvalid, "a dataset has no trains")
+	}
+	r, err := v.FindScalars(ctx, text)
+	if err == nil && r.ByEntry {
+		err = r.Several()
+	}
 	if err != nil {
 		return labelled.Entries{}, err
 	}
-	return key.Scalars(ctx, ref)
+	return r.Entries(ctx)
 }
 
 // ForOthers is the run's view in which a selector reads another key: the trains in view, in
@@ -52,46 +60,100 @@ func (v View) WithoutTrains() View {
 	return v.ForOthers()
 }
 
-// Scalars is Entries for a key that must have at most one scalar a train. ref names it in errors.
-func (v View) Scalars(ctx context.Context, ref string) (labelled.Entries, error) {
-	e, err := v.Entries(ctx)
-	switch {
-	case err != nil:
-		return e, err
-	case e.Values == nil:
-		return e, fault.New(fault.ErrInvalid, "%s changes shape or type between trains", ref)
-	case len(e.EntryShape()) > 0:
-		return e, fault.New(fault.ErrInvalid, "%s has entries of shape %v, not scalars; a view in views.yml can reduce them, as with @sum", ref, e.EntryShape())
-	case !e.Rows.AtMostOne():
-		return e, fault.New(fault.ErrInvalid, "%s has several entries in a train; a view in views.yml can leave one, as with @entries=0 or @sum=train", ref)
-	case !e.HasArray() || e.Values.DType().Kind == array.Void:
-		return e, fault.New(fault.ErrInvalid, "%s holds neither numbers nor text", ref)
-	case e.Refusal != nil:
-		return e, e.Refusal
-	}
-	return e.Padded(ctx)
-}
-
-// RefKey is the key that a REF names in a run's view: an alias, a view, or SOURCE+KEY.
+// RefKey is the key or the dataset that a REF names where a selector stands in v.
 func (v View) RefKey(ctx context.Context, ref string) (View, error) {
 	found, err := v.Named(ctx, ref)
-	if err == nil && found.Key == nil {
+	if err == nil && found.Key == nil && found.Dataset == nil {
 		err = fault.New(fault.ErrInvalid, "%s is the source %s, not one of its keys", ref, found.Source.Name)
 	}
 	return found, err
 }
 
+// inRef undoes what a selector needs to stand inside another.
+var inRef = strings.NewReplacer("@", "/@", "%2C", ",", "%2c", ",", "%25", "%")
+
 // Named is RefKey, but also takes the alias of a source.
-func (v View) Named(ctx context.Context, ref string) (View, error) {
-	full := names.Unescape(strings.ReplaceAll(ref, "+", "/"))
-	cut := strings.LastIndex(full, "/")
-	switch sources := v.Run.Whole.Sources; {
-	case cut < 0:
-		return v.Alias(ctx, full)
-	case sources[full[:cut]] == nil && sources[full] != nil:
-		return v.SourceAndKey(full, "")
+func (v View) Named(ctx context.Context, ref string) (found View, err error) {
+	end := 0 // of the name, after which come its selectors. The longest wins.
+	if strings.HasPrefix(ref, "@") {
+		found, err = v.itself(ref)
+	} else {
+		for end = len(ref); ; end = strings.LastIndex(ref[:end], "@") {
+			if found, err = v.withName(ctx, ref[:end]); !Lacks(err) || !strings.Contains(ref[:end], "@") {
+				break
+			}
+		}
 	}
-	return v.SourceAndKey(full[:cut], full[cut+1:])
+	if err != nil || end == len(ref) {
+		return found, err
+	}
+	return v.Follow(ctx, found, inRef.Replace(ref[end:]))
+}
+
+func (v View) itself(ref string) (View, error) {
+	switch {
+	case v.Key != nil:
+		v.Run = new(*v.Run) // the selector is about to change it
+		return v.Renamed(v.ID)
+	case v.Dataset == nil:
+		return v, fault.New(fault.ErrInvalid, "a REF that starts with a selector, as %s does, is the key itself, so it belongs in the folder of a key", ref)
+	}
+	return v, nil
+}
+
+// withName is what a REF without selectors names.
+func (v View) withName(ctx context.Context, written string) (View, error) {
+	name := names.Unescape(strings.ReplaceAll(written, "+", "/"))
+	cut := strings.LastIndex(name, "/")
+	switch {
+	case v.Dataset != nil:
+		return v.datasetNamed(ctx, written)
+	case cut < 0:
+		return v.keyNamed(ctx, name)
+	}
+	others, sources := v.ForOthers(), v.Run.Whole.Sources
+	if sources[name[:cut]] == nil && sources[name] != nil {
+		return others.SourceAndKey(name, "")
+	}
+	found, err := others.SourceAndKey(name[:cut], name[cut+1:])
+	if folder, _, _ := strings.Cut(name, "/"); errors.Is(err, ErrNoSource) && (folder == "detectors" || folder == "pulses") {
+		return v.Follow(ctx, others, names.EncodePath(name))
+	}
+	return found, err
+}
+
+// keyNamed is what a name without a source stands for: an alias, a view, or a key of the same source.
+func (v View) keyNamed(ctx context.Context, name string) (View, error) {
+	others := v.ForOthers()
+	_, isAlias := v.FindAlias(name)
+	_, absence := v.FindView(ctx, name)
+	if isAlias || !errors.Is(absence, ErrNoName) {
+		return others.Alias(ctx, name)
+	}
+	v.UseAliases(ctx) // which may come to have the name
+	if v.entered != nil && !v.Views(ctx).Rejected.MayHave(aliases.Normal(name)) {
+		key, err := others.InSource(v.entered).FindKey(name)
+		if !errors.Is(err, ErrNoKey) {
+			return key, err
+		}
+		absence = fmt.Errorf("%w; and %s", absence, err.Error())
+	}
+	return v, absence
+}
+
+func (v View) datasetNamed(ctx context.Context, written string) (View, error) {
+	found, err := v.Dataset.Other(ctx, false, []string{names.Unescape(written)})
+	if errors.Is(err, fault.ErrNotFound) {
+		path := strings.FieldsFunc(written, func(r rune) bool { return r == '+' })
+		for i, name := range path {
+			path[i] = names.Unescape(name)
+		}
+		found, err = v.Dataset.Other(ctx, true, path)
+	}
+	if errors.Is(err, fault.ErrNotFound) {
+		err = fault.New(fault.ErrInvalid, "%w %q in this group, nor at that path from the file's root", ErrNoDataset, written)
+	}
+	return found, err
 }
 
 // SourceAndKey is a source of a run's view or, unless key is empty, one of its keys.

@@ -6,9 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"runfs/internal/fault"
 	"runfs/internal/h5"
-	"runfs/internal/index"
 	"runfs/internal/inputs"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
@@ -34,8 +32,14 @@ type View struct {
 	Selectors int // how many are in the path
 	// Columns is the REFs of @columns, as they were written.
 	Columns []string
+	// EntryColumns is those of @columns in a key or a dataset.
+	EntryColumns []*Ref
 	// Held is the memory of the inputs that its filters and steps hold on to.
 	Held int64
+
+	entered *run.Source // Source, before any selector changed it
+	held    []*Ref      // see Hold
+	refs    int         // how many REFs it rests on
 }
 
 // Settings hold for the whole path, wherever they stand in it.
@@ -55,22 +59,28 @@ type Step struct {
 	// Apply gets entries that have Values, and reads none of them. It is called whenever a name is
 	// looked up: with all trains in view, with one, or with each stretch of trains that are alike.
 	Apply func(ctx context.Context, e labelled.Entries, settings Settings) (labelled.Entries, error)
-	// Regroups says that the entries of a train are others afterwards, so that later
-	// choices of entries are no longer choices of stored rows.
-	Regroups bool
+	// ReadsValues says that it must read values all the same, to know which entries there are.
+	ReadsValues bool
 	// Elementwise says that each value is changed on its own, so that it applies to stored chunks too.
 	Elementwise bool
 	// OnlyCuts says that the values that it keeps are as they were.
 	OnlyCuts bool
 	// ToSI marks the step of @si, which may stand before @absolute as well as after it.
 	ToSI bool
+
+	most    Most         // is set if it makes new entries: see Regroup
+	filters []run.Filter // choose among those
 }
+
+func readsValues(s Step) bool { return s.ReadsValues }
 
 // Dataset is the values of a plain file's dataset, or of several.
 type Dataset struct {
 	Entries labelled.Entries
 	Stored  h5.Stored
 	Stacked bool // by @stack
+	// Other is the dataset at a path from its group, or from the file's root. It is fault.ErrNotFound if there is none.
+	Other func(ctx context.Context, fromRoot bool, path []string) (View, error)
 }
 
 // OfRun is all of a run.
@@ -85,7 +95,7 @@ func OfDataset(d Dataset, folders *inputs.Folders) View {
 
 // InSource is the view of one of a run's sources.
 func (v View) InSource(source *run.Source) View {
-	v.ID, v.Source, v.Key = v.ID.And(source.ID), source, nil
+	v.ID, v.Source, v.entered, v.Key = v.ID.And(source.ID), source, source, nil
 	return v
 }
 
@@ -121,32 +131,3 @@ func (v View) Weight() int64 {
 
 // Add appends a step.
 func (v *View) Add(step Step) { v.Steps = append(slices.Clip(v.Steps), step) }
-
-// Regrouped reports whether a step Regroups.
-func (v View) Regrouped() bool {
-	return slices.ContainsFunc(v.Steps, func(s Step) bool { return s.Regroups })
-}
-
-// Narrow keeps some entries of each train. That is pushed down to the index, past the steps
-// that treat each entry on its own. After one that Regroups, it is a step itself.
-func (v *View) Narrow(filter run.Filter) error {
-	if !v.Regrouped() {
-		v.Run.Filters = append(slices.Clip(v.Run.Filters), filter)
-		return nil
-	}
-	group := ""
-	if v.Key != nil {
-		group = v.Key.Group()
-	}
-	bound, err := filter.For(v.Source, group)
-	if err != nil || bound == nil {
-		return err
-	}
-	if bound.Depends != index.OnCount {
-		return fault.New(fault.ErrInvalid, "it chooses among the entries as they were recorded, so it must stand before what adds or joins entries")
-	}
-	v.Add(Step{Regroups: true, Apply: func(ctx context.Context, e labelled.Entries, _ Settings) (labelled.Entries, error) {
-		return e.Keep(ctx, *bound)
-	}})
-	return nil
-}

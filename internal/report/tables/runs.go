@@ -123,6 +123,9 @@ func cellsOf(ctx context.Context, v view.View, ref string) (stats.Cells, error) 
 	if err != nil {
 		return stats.Cells{}, err
 	}
+	if e.Gaps != nil {
+		e.Values = e.AsFloats()
+	}
 	return work.Do(ctx, cellsKey(e.ID), work.Job[stats.Cells]{
 		Name: "@runs.csv: " + e.Title, Memory: stats.SummaryMemory,
 		Run: func(ctx context.Context) (stats.Cells, int64, error) {

@@ -58,7 +58,7 @@ func (p positions) Open(part int) (array.Array, error) {
 	if !slices.Equal(offset.Shape(), relative.Shape()) {
 		return nil, c.file.Damaged("%s has the shape %v, and the positions have %v", c.path, offset.Shape(), relative.Shape())
 	}
-	return array.Add(relative, offset), nil
+	return array.Zip(relative, array.Plus, offset), nil
 }
 
 func (p positions) inMetres(values array.Array, form run.Form) (array.Array, error) {

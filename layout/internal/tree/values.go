@@ -11,6 +11,7 @@ import (
 	"runfs/internal/format"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
+	"runfs/internal/report/tables"
 	"runfs/internal/selector"
 	"runfs/internal/view"
 )
@@ -35,7 +36,7 @@ func (f valueFolder) list(ctx context.Context) (names.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.items(e).entries(), nil
+	return append(f.items(e), f.columnsTable(e, func() bool { return tables.IsShort(ctx, f.View, e) })...).entries(), nil
 }
 
 func (f valueFolder) lookup(ctx context.Context, name string) (*Node, error) {
@@ -52,7 +53,17 @@ func (f valueFolder) lookup(ctx context.Context, name string) (*Node, error) {
 	if f.Key != nil && e.Values == nil && strings.HasPrefix(name, "data.") {
 		return nil, fault.New(fault.ErrNotFound, "%s changes shape or type between trains; read trains/, or select trains that are alike", f.Key.Name)
 	}
-	return f.items(e).lookup(ctx, name)
+	return append(f.items(e), f.columnsTable(e, func() bool { return false })...).lookup(ctx, name)
+}
+
+// columnsTable is table.csv, if @columns asks for it.
+func (f valueFolder) columnsTable(e labelled.Entries, listed func() bool) items {
+	if f.EntryColumns == nil || e.Values == nil {
+		return nil
+	}
+	return items{{"table.csv", names.File, listed(), func(ctx context.Context) (*Node, error) {
+		return weighedFile(tables.EntryColumns(ctx, f.View, e))
+	}}}.refused(e.Refusal)
 }
 
 // tooLarge refuses a dataset of which only regions can be read, because its bytes cannot be counted.

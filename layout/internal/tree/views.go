@@ -31,11 +31,11 @@ func withoutSelectors(v view.View) view.View {
 }
 
 // storedValues is the most values that a REF's entries are made from, found without reading any.
-// It is infinite for a view that chooses its trains by yet another key.
+// It is infinite for a view that reads yet another key.
 func storedValues(ctx context.Context, v view.View, ref string) float64 {
 	readsOthers := false
 	v.Follow = viewPath{func(name string) bool {
-		readsOthers = readsOthers || name == "where" || name == "by"
+		readsOthers = readsOthers || slices.Contains([]string{"where", "by", "weights", "plus", "minus", "times", "over"}, name)
 		return false
 	}}.follow
 	key, err := v.RefKey(ctx, ref)
@@ -55,7 +55,7 @@ func namesIn(path string) []string {
 
 func nodeOf(v view.View) *Node {
 	switch {
-	case v.Key != nil:
+	case v.Key != nil || v.Dataset != nil:
 		return valueNode(v)
 	case v.Source != nil:
 		return sourceNode(v)
@@ -87,7 +87,7 @@ func (p viewPath) follow(ctx context.Context, v view.View, path string) (_ view.
 			v, rest, err = enterSource(ctx, v, name, rest[1:])
 		}
 	}
-	if err == nil && v.Key == nil {
+	if err == nil && v.Key == nil && v.Dataset == nil {
 		err = fault.New(fault.ErrInvalid, "%s is not the path of a key", path)
 	}
 	return v, err
@@ -124,6 +124,9 @@ func (p viewPath) narrow(ctx context.Context, v view.View, name string, rest []s
 // enterSource goes down one of a run's folders as far as its names lead to a source or a key.
 func enterSource(ctx context.Context, v view.View, folder string, path []string) (view.View, []string, error) {
 	top, err := Run(v).Child(ctx, folder)
+	if errors.Is(err, fault.ErrNotFound) {
+		err = fault.New(fault.ErrInvalid, "%w in %s/", view.ErrNoSource, folder)
+	}
 	if err != nil {
 		return v, nil, err
 	}
