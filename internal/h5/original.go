@@ -22,8 +22,8 @@ func (f *File) Original() (Original, error) {
 func (o Original) Size() int64 { return o.file.Info.Size }
 
 // Fill fills p from a range inside the file, or fails.
-func (o Original) Fill(_ context.Context, p []byte, off int64) error {
-	if n, err := o.file.reader.ReadAt(p, off); n < len(p) {
+func (o Original) Fill(ctx context.Context, p []byte, off int64) error {
+	if n, err := o.file.reader.ReadAtContext(ctx, p, off); n < len(p) {
 		return fmt.Errorf("%s: %w", o.file.Location, err)
 	}
 	return nil

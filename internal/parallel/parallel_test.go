@@ -75,12 +75,12 @@ func TestOnlyStalledSharesGiveWay(t *testing.T) {
 			return hold(ctx, share, func() {
 				defer share.Release()
 				for ctx.Err() == nil {
-					returned := CallStorage(share.With(ctx))
+					call := CallStorage(share.With(ctx))
 					select {
 					case <-time.After(callTime):
 					case <-ctx.Done():
 					}
-					returned()
+					call.Return()
 				}
 			})
 		}
@@ -106,7 +106,7 @@ func TestStalledHelpersLeaveTheirCores(t *testing.T) {
 		var stalled sync.WaitGroup
 		sleep := func(d time.Duration) {
 			_ = Compute(t.Context(), 2, func(int) error {
-				defer CallStorage(t.Context())()
+				defer CallStorage(t.Context()).Return()
 				time.Sleep(d)
 				return nil
 			})

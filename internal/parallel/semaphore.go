@@ -166,7 +166,7 @@ func (s *Semaphore) poll() {
 	})
 }
 
-func without(shares []*Share, share *Share) []*Share {
-	i := slices.Index(shares, share)
-	return slices.Delete(shares, i, i+1)
+func without[T comparable](all []T, one T) []T {
+	i := slices.Index(all, one)
+	return slices.Delete(all, i, i+1)
 }

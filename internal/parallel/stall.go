@@ -1,7 +1,6 @@
 package parallel
 
 import (
-	"container/list"
 	"context"
 	"sync"
 	"time"
@@ -13,7 +12,7 @@ const stalledAfter = 500 * time.Millisecond
 // calls has the time at which each call to storage began that has not returned, the oldest first.
 var calls struct {
 	sync.Mutex
-	list.List
+	began []time.Duration
 }
 
 type shareKey struct{}
@@ -23,34 +22,42 @@ func (s *Share) With(ctx context.Context) context.Context {
 	return context.WithValue(ctx, shareKey{}, s)
 }
 
-// CallStorage marks a call to storage, which lasts until returned is called.
-func CallStorage(ctx context.Context) (returned func()) {
+// Call is a call to storage.
+type Call struct {
+	ctx   context.Context
+	began time.Duration
+}
+
+// CallStorage marks the start of a call, which lasts until Return.
+func CallStorage(ctx context.Context) Call {
 	calls.Lock()
 	defer calls.Unlock()
-	call := calls.PushBack(time.Now())
-	return func() {
-		if s, ok := ctx.Value(shareKey{}).(*Share); ok {
-			s.advance()
-		}
-		calls.Lock()
-		defer calls.Unlock()
-		calls.Remove(call)
+	call := Call{ctx, now()}
+	calls.began = append(calls.began, call.began)
+	return call
+}
+
+// Return marks its end.
+func (c Call) Return() {
+	if s, ok := c.ctx.Value(shareKey{}).(*Share); ok {
+		s.advance()
 	}
+	calls.Lock()
+	defer calls.Unlock()
+	calls.began = without(calls.began, c.began)
 }
 
 func storageIsStalled() bool {
 	calls.Lock()
 	defer calls.Unlock()
-	oldest := calls.Front()
-	return oldest != nil && time.Since(oldest.Value.(time.Time)) >= stalledAfter
+	return len(calls.began) > 0 && now()-calls.began[0] >= stalledAfter
 }
 
-func (s *Share) advance() { s.advanced.Store(int64(time.Since(epoch))) }
+func (s *Share) advance() { s.advanced.Store(int64(now())) }
 
 // Idle reports whether a share has shown no progress for so long that others may have taken its room.
-func (s *Share) Idle() bool {
-	return time.Since(epoch)-time.Duration(s.advanced.Load()) >= stalledAfter
-}
+func (s *Share) Idle() bool { return now()-time.Duration(s.advanced.Load()) >= stalledAfter }
 
-// epoch lets a reading of the monotonic clock be kept as a number.
 var epoch = time.Now()
+
+func now() time.Duration { return time.Since(epoch) }

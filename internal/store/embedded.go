@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -109,3 +110,7 @@ type embeddedFile struct {
 func (f embeddedFile) Info() Info                                 { return f.info }
 func (f embeddedFile) SetPageSize(int64)                          {}
 func (f embeddedFile) AllowGrowth(func(io.ReaderAt, int64) error) {}
+
+func (f embeddedFile) ReadAtContext(_ context.Context, p []byte, offset int64) (int, error) {
+	return f.ReadAt(p, offset)
+}

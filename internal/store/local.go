@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/internal/fault"
+	"runfs/internal/parallel"
 )
 
 // local is a path on this machine.
@@ -236,6 +238,7 @@ func fstat(fd int, st *unix.Stat_t) error {
 }
 
 func uninterrupted(call func() error) error {
+	defer parallel.CallStorage(context.Background()).Return()
 	for {
 		if err := call(); err == nil || !errors.Is(err, unix.EINTR) {
 			return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/internal/fault"
+	"runfs/internal/parallel"
 )
 
 const (
@@ -88,6 +90,11 @@ func (f *localFile) Info() Info        { return f.info }
 func (f *localFile) SetPageSize(int64) {}
 
 func (f *localFile) ReadAt(p []byte, offset int64) (int, error) {
+	return f.ReadAtContext(context.Background(), p, offset)
+}
+
+func (f *localFile) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
+	defer parallel.CallStorage(ctx).Return()
 	l := f.key.location
 	if offset < 0 {
 		return 0, negativeOffset(l, offset)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/binary"
 	"hash/fnv"
 	"io"
@@ -63,6 +64,8 @@ type Location interface {
 // read still hold, though it gives a new Version. A File has no Close, because descriptors are pooled.
 type File interface {
 	io.ReaderAt
+	// ReadAtContext is ReadAt, but gives up waiting for a server when ctx ends.
+	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 	Info() Info
 	// SetPageSize makes a remote file fetch whole pages of that size.
 	SetPageSize(size int64)

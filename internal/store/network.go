@@ -24,6 +24,8 @@ const (
 	spareConnections = 16
 )
 
+var errCancelled = errors.New("the request was cancelled")
+
 // dial makes every connection. Tests wrap it.
 var dial = (&net.Dialer{}).DialContext
 
@@ -32,7 +34,7 @@ type network struct {
 	patience time.Duration // for a reply, and for each piece of its body
 	clock    clock
 
-	ctx    context.Context
+	ctx    context.Context // ends with the store; every request is made under it
 	cancel context.CancelFunc
 	turns  chan struct{}
 	spare  chan struct{}
@@ -88,10 +90,14 @@ type attempt struct {
 	watchdog *time.Timer
 }
 
-func (n *network) tryOnce(try func(attempt) error) error {
-	n.turns <- struct{}{}
-	defer func() { <-n.turns }()
-	ctx, cancel := context.WithCancel(n.ctx)
+func (n *network) tryOnce(wanted context.Context, try func(attempt) error) error {
+	select {
+	case n.turns <- struct{}{}:
+		defer func() { <-n.turns }()
+	case <-wanted.Done():
+		return errCancelled
+	}
+	ctx, cancel := context.WithCancel(wanted)
 	defer cancel()
 	watchdog := time.AfterFunc(n.patience, cancel)
 	defer watchdog.Stop()
@@ -99,8 +105,8 @@ func (n *network) tryOnce(try func(attempt) error) error {
 	switch {
 	case err == nil, ctx.Err() == nil, errors.Is(err, fault.ErrDenied):
 		return err
-	case n.ctx.Err() != nil:
-		return errors.New("the request was cancelled")
+	case wanted.Err() != nil:
+		return errCancelled
 	}
 	return transient{fmt.Errorf("the server stalled for %v", n.patience)}
 }

@@ -37,7 +37,7 @@ type opening struct {
 // that a presigned URL allows, and a refused HEAD does not say why.
 func (n *network) probe(o object, length int64) (opening, error) {
 	var first opening
-	err := n.do(func(a attempt) error {
+	err := n.do(n.ctx, func(a attempt) error {
 		reply, err := o.get(a.ctx, rangeHeader(0, length), edition{})
 		if e, ok := errors.AsType[*statusError](err); ok && e.status == http.StatusRequestedRangeNotSatisfiable {
 			if total := e.header.Get("Content-Range"); total == "" || total == "bytes */0" {
@@ -61,7 +61,7 @@ func (n *network) probe(o object, length int64) (opening, error) {
 }
 
 // readRange fills pieces, one after the other, from offset in that edition of o.
-func (n *network) readRange(o object, want edition, offset int64, pieces [][]byte) error {
+func (n *network) readRange(ctx context.Context, o object, want edition, offset int64, pieces [][]byte) error {
 	var length int64
 	for _, piece := range pieces {
 		length += int64(len(piece))
@@ -72,7 +72,7 @@ func (n *network) readRange(o object, want edition, offset int64, pieces [][]byt
 			err = fmt.Errorf("the server sent only %d bytes in %d replies, so download the file first", done, replies)
 			break
 		}
-		err = n.do(func(a attempt) error {
+		err = n.do(ctx, func(a attempt) error {
 			sent, err := a.requestRange(o, want, offset+done, length-done, part(pieces, done, length))
 			done += sent
 			return err

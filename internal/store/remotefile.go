@@ -1,13 +1,14 @@
 package store
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/parallel"
 )
 
 const (
@@ -47,6 +48,10 @@ type request struct {
 	blockSize, first, end int64
 	class                 cache.Class
 
+	cancel  context.CancelFunc
+	readers int  // who wait for it; guarded by the file
+	failed  bool // likewise
+
 	done   chan struct{}
 	blocks [][]byte
 	err    error
@@ -76,7 +81,7 @@ func (s *Store) openRemote(o object) (File, error) {
 	}
 	head := make([]byte, min(minBlockSize, first.size))
 	sent := copy(head, first.head)
-	if err := s.network.readRange(o, first.edition, int64(sent), [][]byte{head[sent:]}); err != nil {
+	if err := s.network.readRange(s.network.ctx, o, first.edition, int64(sent), [][]byte{head[sent:]}); err != nil {
 		return nil, err
 	}
 	f := &remoteFile{
@@ -103,13 +108,17 @@ func (f *remoteFile) SetPageSize(size int64) {
 }
 
 func (f *remoteFile) ReadAt(p []byte, offset int64) (int, error) {
+	return f.ReadAtContext(context.Background(), p, offset)
+}
+
+func (f *remoteFile) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
 	if offset < 0 {
 		return 0, negativeOffset(f.object, offset)
 	}
 	length := int(max(0, min(int64(len(p)), f.edition.size-offset)))
 	const window = parallelRequests * maxRequestSize // bounds the blocks that one read holds
 	for done := 0; done < length; done += window {
-		if err := f.read(p[done:min(done+window, length)], offset+int64(done)); err != nil {
+		if err := f.read(ctx, p[done:min(done+window, length)], offset+int64(done)); err != nil {
 			return 0, err
 		}
 	}
@@ -119,11 +128,18 @@ func (f *remoteFile) ReadAt(p []byte, offset int64) (int, error) {
 	return length, nil
 }
 
-func (f *remoteFile) read(p []byte, offset int64) error {
+func (f *remoteFile) read(ctx context.Context, p []byte, offset int64) error {
+	defer parallel.CallStorage(ctx).Return()
 	blocks, size := f.plan(offset, int64(len(p)))
+	defer f.leave(blocks)
 	for _, b := range blocks {
 		if r := b.request; r != nil {
-			if <-r.done; r.err != nil {
+			select {
+			case <-r.done:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			if r.err != nil {
 				return r.err
 			}
 			b.data = r.blocks[offset/size-r.first]
@@ -151,15 +167,35 @@ func (f *remoteFile) plan(offset, length int64) (blocks []block, size int64) {
 			last.end, b.request = index+1, last
 			f.pending[blockKey{f.id, size, index}] = last
 		}
+		if b.request != nil {
+			b.request.readers++
+		}
 		blocks = append(blocks, b)
 	}
 	if last != nil && !f.readAhead(requests[0].first, last) && length <= maxMetadataRead {
 		last.class = cache.Metadata
 	}
 	for _, r := range requests {
-		go f.fetch(r)
+		var ctx context.Context
+		ctx, r.cancel = context.WithCancel(f.store.network.ctx)
+		go f.fetch(ctx, r)
 	}
 	return blocks, size
+}
+
+// leave cancels the requests under way that no other reader waits for.
+func (f *remoteFile) leave(blocks []block) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, b := range blocks {
+		if r := b.request; r != nil {
+			r.readers--
+			if r.readers == 0 && !r.failed {
+				r.cancel()
+				f.forget(r)
+			}
+		}
+	}
 }
 
 func (f *remoteFile) find(index int64) (block, bool) {
@@ -197,57 +233,4 @@ func (f *remoteFile) readAhead(first int64, last *request) (continues bool) {
 	f.streams[f.oldest] = stream{first * size, last.end * size}
 	f.oldest = (f.oldest + 1) % trackedStreams
 	return false
-}
-
-// takeConnection returns the channel that the caller must receive from when it is done.
-func (f *remoteFile) takeConnection() chan struct{} {
-	select {
-	case f.own <- struct{}{}:
-		return f.own
-	default:
-	}
-	select {
-	case f.own <- struct{}{}:
-		return f.own
-	case f.store.network.spare <- struct{}{}:
-		return f.store.network.spare
-	}
-}
-
-func (f *remoteFile) fetch(r *request) {
-	f.turns <- struct{}{}
-	connection := f.takeConnection()
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.err = fmt.Errorf("%s: internal error: %s", f.object, scrub(fmt.Sprint(cause)))
-		}
-		if r.err == nil {
-			f.forget(r)
-		} else {
-			r.blocks = nil
-			time.AfterFunc(failureMemory, func() { f.forget(r) })
-		}
-		<-connection
-		<-f.turns
-		close(r.done)
-	}()
-	for index := r.first; index < r.end; index++ {
-		r.blocks = append(r.blocks, make([]byte, min(r.blockSize, f.edition.size-index*r.blockSize)))
-	}
-	if r.err = f.store.network.readRange(f.object, f.edition, r.first*r.blockSize, r.blocks); r.err != nil {
-		return
-	}
-	for i, data := range r.blocks {
-		cache.Put(f.store.opts.Cache, r.class, blockKey{f.id, r.blockSize, r.first + int64(i)}, data, int64(len(data)))
-	}
-}
-
-func (f *remoteFile) forget(r *request) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for index := r.first; index < r.end; index++ {
-		if key := (blockKey{f.id, r.blockSize, index}); f.pending[key] == r {
-			delete(f.pending, key)
-		}
-	}
 }

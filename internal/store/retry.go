@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+
+	"runfs/internal/parallel"
 )
 
 const (
@@ -26,11 +29,12 @@ type transient struct{ error }
 
 func (t transient) Unwrap() error { return t.error }
 
-// do calls try until it succeeds, fails for good, or has had its attempts or its time.
-func (n *network) do(try func(attempt) error) error {
+// do calls try until it succeeds, fails for good, has had its attempts or its time, or ctx ends.
+func (n *network) do(ctx context.Context, try func(attempt) error) error {
+	defer parallel.CallStorage(ctx).Return()
 	start, faults := n.clock.Now(), 0
 	for count, pause := 1, firstPause; ; count, pause = count+1, min(4*pause, longestPause) {
-		err := n.tryOnce(try)
+		err := n.tryOnce(ctx, try)
 		if !as[transient](err) {
 			return err
 		}
@@ -51,7 +55,7 @@ func (n *network) do(try func(attempt) error) error {
 		}
 		select {
 		case <-n.clock.After(wait):
-		case <-n.ctx.Done():
+		case <-ctx.Done():
 			return err
 		}
 	}

@@ -125,7 +125,7 @@ func (p s3Path) get(ctx context.Context, byteRange string, want edition) (*http.
 }
 
 func (p s3Path) listPage(token *string, keys int32) (page *s3.ListObjectsV2Output, err error) {
-	err = p.store.network.do(func(a attempt) (err error) {
+	err = p.store.network.do(p.store.network.ctx, func(a attempt) (err error) {
 		page, err = p.store.listObjects(a.ctx, &s3.ListObjectsV2Input{
 			Bucket: &p.bucket, Prefix: new(p.prefix()), Delimiter: new("/"), ContinuationToken: token, MaxKeys: &keys,
 			EncodingType: types.EncodingTypeUrl, // XML cannot carry every key
