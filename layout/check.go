@@ -6,7 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"runfs/hdf"
+	"runfs/internal/adios"
+	"runfs/internal/datafile"
 	"runfs/internal/h5"
 	"runfs/internal/names"
 	"runfs/internal/parallel"
@@ -81,7 +82,7 @@ func (c *checker) check(ctx context.Context, leaf catalog.Leaf) error {
 	case err != nil:
 		c.report(err)
 	case snapshot.Plain != nil:
-		return c.verify(ctx, []*h5.File{snapshot.Plain})
+		return c.verify(ctx, []datafile.File{snapshot.Plain})
 	case snapshot.Run != nil:
 		lines, err := problemLines(ctx, snapshot.Root)
 		if err != nil {
@@ -101,7 +102,7 @@ func (c *checker) check(ctx context.Context, leaf catalog.Leaf) error {
 }
 
 // filesOf is those that files/ shows. Of the ones that are lost, problems.txt has told.
-func (c *checker) filesOf(r *run.Run) []*h5.File {
+func (c *checker) filesOf(r *run.Run) []datafile.File {
 	files := slices.Clone(r.Files)
 	for _, beside := range r.Beside {
 		switch file, err := beside.Open(); {
@@ -125,12 +126,16 @@ func problemLines(ctx context.Context, root *tree.Node) ([]string, error) {
 }
 
 // verify works on several files at once, and reports in their order.
-func (c *checker) verify(ctx context.Context, files []*h5.File) error {
+func (c *checker) verify(ctx context.Context, files []datafile.File) error {
 	found := make([][]error, len(files))
 	err := parallel.Each(ctx, len(files), func(i int) error {
-		verifier := h5.Verifier{Data: c.data, Advance: c.advance, Problem: func(err error) { found[i] = append(found[i], err) }}
+		problem := func(err error) { found[i] = append(found[i], err) }
+		if dataset, ok := files[i].(*adios.File); ok {
+			return dataset.Verify(ctx, c.advance, problem)
+		}
+		verifier := h5.Verifier{Data: c.data, Advance: c.advance, Problem: problem}
 		verifier.Covered = func(location store.Location) bool { return c.covered[location.String()] }
-		return verifier.Verify(ctx, files[i])
+		return verifier.Verify(ctx, files[i].(*h5.File))
 	})
 	for _, faults := range found {
 		for _, fault := range faults {
@@ -140,22 +145,15 @@ func (c *checker) verify(ctx context.Context, files []*h5.File) error {
 	return err
 }
 
-// eachFile visits every HDF5 file of the sources, in order, without opening it. A folder
+// eachFile visits every file of the sources, in order, without opening it. A folder
 // that cannot be listed is visited as a file that cannot be opened.
-func (t *Tree) eachFile(ctx context.Context, visit func(name string, size int64, open func() (*hdf.File, error)) error) error {
+func (t *Tree) eachFile(ctx context.Context, visit func(name string, size int64, open func() (datafile.Watched, error)) error) error {
 	return t.catalog.Walk(ctx, t.root, func(leaf catalog.Leaf) error {
 		if leaf.Err != nil {
-			return visit(leaf.Path, 0, func() (*hdf.File, error) { return nil, leaf.Err })
+			return visit(leaf.Path, 0, func() (datafile.Watched, error) { return nil, leaf.Err })
 		}
 		for _, file := range leaf.Files {
-			err := visit(file.Path, file.Size, func() (*hdf.File, error) {
-				opened, err := file.Open()
-				if err != nil {
-					return nil, err
-				}
-				return opened.HDF()
-			})
-			if err != nil {
+			if err := visit(file.Path, file.Size, file.Open); err != nil {
 				return err
 			}
 		}

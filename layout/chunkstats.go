@@ -8,7 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"runfs/hdf"
+	"runfs/internal/adios"
+	"runfs/internal/datafile"
+	"runfs/internal/h5"
 	"runfs/internal/parallel"
 	"runfs/internal/report/chunkstats"
 )
@@ -28,14 +30,14 @@ const (
 type chunkFile struct {
 	name string
 	size int64
-	open func() (*hdf.File, error)
+	open func() (datafile.Watched, error)
 
 	stats    []chunkstats.Stats
 	pageSize int64
 	failed   bool
 }
 
-// ChunkStats reports on the storage of every HDF5 file in a tree of one source. Unless that is
+// ChunkStats reports on the storage of every HDF5 file and ADIOS2 dataset in a tree of one source. Unless that is
 // a file, each dataset is labelled with its own. done is called as each file ends, never twice
 // at once. A file of a folder that cannot be read goes to done with its error; the report on
 // the others is then returned, together with an error.
@@ -43,7 +45,7 @@ func (t *Tree) ChunkStats(
 	ctx context.Context, source string, report ChunkReport, progress Progress, done func(name string, err error),
 ) ([]byte, error) {
 	var files []*chunkFile
-	err := t.eachFile(ctx, func(name string, size int64, open func() (*hdf.File, error)) error {
+	err := t.eachFile(ctx, func(name string, size int64, open func() (datafile.Watched, error)) error {
 		files = append(files, &chunkFile{name: name, size: size, open: open})
 		return nil
 	})
@@ -51,7 +53,7 @@ func (t *Tree) ChunkStats(
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, errors.New("found no HDF5 file in the folder")
+		return nil, errors.New("found no HDF5 file or ADIOS2 dataset in the folder")
 	}
 	if location, err := t.store.Locate(source); err == nil && len(files) == 1 && location.Base() == files[0].name {
 		if err := files[0].read(ctx, report); err != nil {
@@ -96,10 +98,21 @@ func (f *chunkFile) read(ctx context.Context, report ChunkReport) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.pageSize = file.PageSize(); f.pageSize == 0 && pageLists[report] != nil {
+	opened, isHDF5 := file.(*h5.File)
+	if isHDF5 {
+		f.pageSize = opened.PageSize()
+	}
+	if f.pageSize == 0 && pageLists[report] != nil {
 		return fmt.Errorf("%s is not a paged file, so it has no pages to list", f.name)
 	}
-	f.stats, err = chunkstats.OfFile(ctx, file)
+	if !isHDF5 {
+		f.stats, err = chunkstats.OfSteps(ctx, file.(*adios.File))
+		return err
+	}
+	root, err := opened.HDF()
+	if err == nil {
+		f.stats, err = chunkstats.OfFile(ctx, root)
+	}
 	return err
 }
 

@@ -3,7 +3,6 @@ package layout
 import (
 	"errors"
 
-	"runfs/hdf"
 	"runfs/internal/fault"
 )
 
@@ -22,9 +21,9 @@ var (
 	ErrDenied      = fault.ErrDenied      // EACCES
 )
 
-// classify gives an error of package hdf its kind.
+// classify gives an error of package hdf or bp its kind.
 func classify(err error) error {
-	if errors.Is(err, hdf.ErrUnsupported) && !errors.Is(err, ErrUnsupported) {
+	if fault.IsUnsupported(err) && !errors.Is(err, ErrUnsupported) {
 		return fault.New(ErrUnsupported, "%w", err)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 
+	"runfs/internal/h5"
 	"runfs/internal/parallel"
 	"runfs/internal/report/inventory"
 	"runfs/layout/internal/catalog"
@@ -52,7 +53,7 @@ func (t *Tree) findIn(ctx context.Context, leaf catalog.Leaf, words inventory.Wo
 	case err != nil:
 		return nil, nil, err
 	case snapshot.Plain != nil:
-		return words.InFile(ctx, snapshot.Plain)
+		return words.InFile(ctx, snapshot.Plain.(*h5.File))
 	case snapshot.Run != nil:
 		items, problems, err := words.InRun(ctx, snapshot.View())
 		for _, loss := range snapshot.Run.Losses {

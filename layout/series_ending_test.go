@@ -11,7 +11,7 @@ import (
 func TestPatternWithAnyEnding(t *testing.T) {
 	s := newScene(t)
 	s.copyFolder("openpmd/files", ".")
-	for _, name := range []string{"sim_5", "sim_5.h5.tmp", "sim_x.json", "two_1.h5", "two_2.json", "adios_1.bp5/md.0"} {
+	for _, name := range []string{"sim_5", "sim_5.h5.tmp", "sim_x.json", "two_1.h5", "two_2.json", "adios_1.bp"} {
 		s.write(name, nil)
 	}
 	s.open(quiet, "sim_%T.%E")
@@ -26,7 +26,7 @@ func TestPatternWithAnyEnding(t *testing.T) {
 		text string
 	}{
 		"two_%T.%E":   {layout.ErrInvalid, ".h5 and .json"},
-		"adios_%T.%E": {layout.ErrUnsupported, "ADIOS2"},
+		"adios_%T.%E": {layout.ErrUnsupported, "BP3"},
 		"none_%T.%E":  {layout.ErrNotFound, "none_%T.%E: no file matches"},
 	} {
 		if _, err := s.tryOpen(quiet, source); !errors.Is(err, want.kind) || !strings.Contains(err.Error(), want.text) {

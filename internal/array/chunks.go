@@ -10,6 +10,9 @@ type Chunks struct {
 	Cuts  Cuts
 }
 
+// PlainRunBytes stands for the chunk of uncompressed data, of which any part can be read alone.
+const PlainRunBytes = 64 << 10
+
 // Chunked is an array that knows its Chunks.
 type Chunked interface {
 	Chunks() Chunks

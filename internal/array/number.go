@@ -184,6 +184,18 @@ func Float64At(t DType, data []byte, i int) float64 {
 	return load(t.Kind, data[i*t.Size:(i+1)*t.Size]).real(8)
 }
 
+// Float64s is all the elements of data. It is false unless they are real numbers.
+func Float64s(t DType, data []byte) ([]float64, bool) {
+	if !t.IsReal() {
+		return nil, false
+	}
+	numbers := make([]float64, len(data)/t.Size)
+	for i := range numbers {
+		numbers[i] = Float64At(t, data, i)
+	}
+	return numbers, true
+}
+
 // ParseElement is the element of type t that a decimal number stands for. It reports false
 // unless t holds it: exactly for integers and booleans, and within its range for floats.
 func ParseElement(t DType, text string) ([]byte, bool) {

@@ -17,6 +17,10 @@ const saveDelay = time.Second
 // Key names a record: some kind of fact about a file in a folder.
 type Key struct{ Folder, File, Kind string }
 
+// Settled is how long after its last change a file's version can be trusted by another
+// process. Some file systems keep times in whole seconds.
+const Settled = 2 * time.Second
+
 // Cache is safe for concurrent use. Nil keeps nothing.
 type Cache struct {
 	directory directory

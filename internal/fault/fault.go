@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"runfs/bp"
 	"runfs/hdf"
 )
 
@@ -42,6 +43,7 @@ var kinds = []error{
 	ErrNotFound, ErrNotFolder, ErrLoop, ErrInvalid, ErrUnsupported, ErrRange, ErrNotConstant, ErrNoData, ErrTooLarge,
 	ErrChanged, ErrDenied, ErrUnreadable,
 	fs.ErrNotExist, fs.ErrPermission, hdf.ErrNotHDF5, hdf.ErrDamaged, hdf.ErrUnsupported, hdf.ErrNotFound,
+	bp.ErrDamaged, bp.ErrUnsupported,
 }
 
 // kindError has one kind, and a cause whose own kind no longer counts.

@@ -6,6 +6,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/datafile"
 )
 
 // Attributes are an object's attributes, by name.
@@ -60,10 +61,13 @@ func (a Attributes) Value(name string) any {
 func (a Attributes) Unreadable(name string) bool { return a[name].Err != nil || a[""].Err != nil }
 
 // MayHave reports whether an attribute is there, or may be one whose name is lost.
-func (a Attributes) MayHave(name string) bool {
-	_, given := a[name]
-	return given || a.Unreadable(name)
-}
+func (a Attributes) MayHave(name string) bool { return a.Has(name) || a.Unreadable(name) }
+
+// Has reports whether an attribute is known to be there.
+func (a Attributes) Has(name string) bool { _, has := a[name]; return has }
+
+// Failure is why an attribute that is there cannot be read.
+func (a Attributes) Failure(name string) error { return a[name].Err }
 
 // Values returns the attributes that can be read, and why the others cannot.
 func (a Attributes) Values() (values map[string]any, failures map[string]string) {
@@ -102,24 +106,20 @@ func (a Attributes) Text(name string) (string, bool) {
 }
 
 // Fixed is the type and the bytes of an attribute whose elements have a fixed size.
-func (a Attributes) Fixed(name string) (Element, []byte, bool) {
+func (a Attributes) Fixed(name string) (datafile.Element, []byte, bool) {
 	attribute, ok := a[name]
 	if !ok || attribute.Err != nil || attribute.Null || attribute.Values.Type.Variable() {
-		return Element{}, nil, false
+		return datafile.Element{}, nil, false
 	}
 	element, _ := elementOf(attribute.Values.Type)
-	return element, attribute.Values.Data, true
+	return element.general(), attribute.Values.Data, true
 }
 
 // Numbers is an attribute of real numbers, flattened.
 func (a Attributes) Numbers(name string) ([]float64, bool) {
 	element, data, ok := a.Fixed(name)
-	if !ok || !element.DType.IsReal() {
+	if !ok {
 		return nil, false
 	}
-	numbers := make([]float64, len(data)/element.DType.Size)
-	for i := range numbers {
-		numbers[i] = array.Float64At(element.DType, data, i)
-	}
-	return numbers, true
+	return array.Float64s(element.DType, data)
 }

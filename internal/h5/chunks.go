@@ -7,9 +7,6 @@ import (
 	"runfs/internal/array"
 )
 
-// plainRunBytes stands for the chunk of unfiltered data, of which any part can be read alone.
-const plainRunBytes = 64 << 10
-
 // Chunks is array.Chunked.Chunks.
 func (s *selection) Chunks() array.Chunks {
 	d := s.dataset
@@ -20,7 +17,7 @@ func (s *selection) Chunks() array.Chunks {
 	shape := slices.Clone(d.Shape)
 	copy(shape, storage.ChunkShape)
 	if len(storage.Filters) == 0 {
-		array.Shrink(shape, plainRunBytes/size)
+		array.Shrink(shape, array.PlainRunBytes/size)
 	}
 	chunks := array.Chunks{Shape: shape, Bytes: max(1, array.Count(shape)) * size}.In(s.region)
 	chunks.Cuts = s.cuts()

@@ -8,6 +8,7 @@ import (
 
 	"runfs/cache"
 	"runfs/hdf"
+	"runfs/internal/datafile"
 	"runfs/internal/diskcache"
 	"runfs/internal/parallel"
 	"runfs/internal/store"
@@ -28,8 +29,7 @@ type Opener struct {
 
 // File is a handle on one version of an HDF5 file.
 type File struct {
-	Location store.Location
-	Info     store.Info
+	datafile.Identity
 
 	name       string  // Location, as text
 	version    work.ID // of the file alone
@@ -74,7 +74,7 @@ func (o *Opener) OpenSeen(location store.Location, info store.Info) (*File, erro
 }
 
 func (o *Opener) newFile(location store.Location, reader store.File, linked *linkedFiles) *File {
-	f := &File{Location: location, Info: reader.Info(), name: location.String(), created: time.Now(), opener: o, linked: linked, reader: reader}
+	f := &File{Identity: datafile.Identity{Location: location, Info: reader.Info()}, name: location.String(), created: time.Now(), opener: o, linked: linked, reader: reader}
 	f.version = versionOf(location, f.Info)
 	return f
 }
@@ -133,8 +133,8 @@ func (f *File) ID() work.ID {
 	return f.version
 }
 
-// Name is the file's base name.
-func (f *File) Name() string { return f.Location.Base() }
+// Size is datafile.File's.
+func (f *File) Size() int64 { return f.Info.Size }
 
 // Cache is where what is read from the file is kept.
 func (f *File) Cache() *cache.Cache { return f.opener.Cache }

@@ -31,8 +31,8 @@ var recheckPauses = []time.Duration{time.Millisecond, 30 * time.Millisecond}
 // Live reports whether a SWMR writer held the file when it was opened.
 func (f *File) Live() bool { return f.superblock.writer == hdf.SWMRWriter }
 
-// FingerprintWeight estimates the memory that Remember has made the file hold.
-func (f *File) FingerprintWeight() int64 { return f.growth.weight.Load() }
+// Weight estimates the memory that Remember has made the file hold.
+func (f *File) Weight() int64 { return f.growth.weight.Load() }
 
 func (f *File) changed(how string) error {
 	return fault.New(fault.ErrChanged, "%s was %s while it was being read", f.Location, how)

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"runfs/hdf"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/store"
 )
@@ -101,8 +102,8 @@ func (l *linkedFiles) open(ref reference) *target {
 	if t.file == nil {
 		before, _ := location.Stat() // if this fails, so does the opening
 		file, err := ref.from.opener.open(location, l)
-		if err == nil && file.HeldByWriter() {
-			err = file.Damaged("%s", HeldByWriter) // what it has yet to write would read as fill values
+		if err == nil && file.Held() != nil {
+			err = file.Damaged("%s", heldByWriter) // what it has yet to write would read as fill values
 		}
 		if err != nil {
 			t.version, t.err = before.Version, err
@@ -192,23 +193,17 @@ func (l *linkedFiles) followed() map[reference]*target {
 	return maps.Clone(l.references)
 }
 
-// Use is a location, and the file that was opened there, if any.
-type Use struct {
-	Location store.Location
-	File     store.File
-}
-
 // Own is the use of f itself.
-func (f *File) Own() Use { return Use{f.Location, f.reader} }
+func (f *File) Own() datafile.Use { return datafile.Use{Location: f.Location, File: f.reader} }
 
 // Linked lists the files that f has led to so far.
-func (f *File) Linked() []Use {
-	var uses []Use
+func (f *File) Linked() []datafile.Use {
+	var uses []datafile.Use
 	for _, t := range f.linked.followed() {
 		if t.file != nil {
-			uses = append(uses, Use{t.location, t.file.reader})
+			uses = append(uses, datafile.Use{Location: t.location, File: t.file.reader})
 		} else if t.location != nil {
-			uses = append(uses, Use{t.location, t.raw})
+			uses = append(uses, datafile.Use{Location: t.location, File: t.raw})
 		}
 	}
 	return uses

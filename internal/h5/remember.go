@@ -10,10 +10,6 @@ import (
 	"runfs/internal/work"
 )
 
-// settled is how long after its last change a file's version can be trusted by another
-// process. Some file systems keep times in whole seconds.
-const settled = 2 * time.Second
-
 // superblock is what can be asked of a file without reading it.
 type superblock struct {
 	writer    hdf.Writer
@@ -53,7 +49,7 @@ func (o *Opener) recall(location store.Location, info store.Info, kind string, r
 func (f *File) keep(kind string, r diskcache.Record) {
 	data := diskcache.Encode(r)
 	cache.Put(f.Cache(), cache.Metadata, recordKey{f.version, kind}, data, int64(cap(data)))
-	if time.Since(f.Info.ModTime).Abs() > settled {
+	if time.Since(f.Info.ModTime).Abs() > diskcache.Settled {
 		f.opener.Index.Put(diskKey(f.Location, kind), f.Info.Version, r)
 	}
 }

@@ -17,6 +17,9 @@ const (
 	maxElementSize = 1 << 28
 )
 
+// Text is the element that is one string of variable length. The Data of such an item is a uint64, its place among the Parts.
+var Text = Element{array.DType{Kind: array.Object, Size: 8}, &hdf.Type{Class: hdf.VarString, Size: 8}}.general()
+
 func partOf(handle []byte, parts [][]byte) []byte {
 	return parts[binary.LittleEndian.Uint64(handle)]
 }

@@ -1,13 +1,25 @@
 package h5
 
-import "runfs/hdf"
+import (
+	"fmt"
 
-// HeldByWriter is what to say of a file for which the method of that name is true.
-const HeldByWriter = "a writer that is not in SWMR mode has it open, or died with it open (then see h5clear -s)"
+	"runfs/hdf"
+)
 
-// HeldByWriter reports whether a writer that is not in SWMR mode has the file open, or died
-// with it open. libhdf5 refuses such a file.
-func (f *File) HeldByWriter() bool { return f.superblock.writer == hdf.PlainWriter }
+const heldByWriter = "a writer that is not in SWMR mode has it open, or died with it open (then see h5clear -s)"
 
-// MayBeHeldByWriter also believes the flags of older superblocks, which may be stale.
-func (f *File) MayBeHeldByWriter() bool { return f.superblock.mayBeHeld }
+// Held is an error if a writer that is not in SWMR mode has the file open, or died with it open. libhdf5 refuses such a file.
+func (f *File) Held() error {
+	if f.superblock.writer != hdf.PlainWriter {
+		return nil
+	}
+	return f.MayBeHeld()
+}
+
+// MayBeHeld also believes the flags of older superblocks, which may be stale.
+func (f *File) MayBeHeld() error {
+	if !f.superblock.mayBeHeld && f.superblock.writer != hdf.PlainWriter {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", f.Location, heldByWriter)
+}

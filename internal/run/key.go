@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"runfs/internal/h5"
+	"runfs/internal/datafile"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 )
@@ -21,7 +21,7 @@ type Key interface {
 
 // StoredKey is a Key whose values lie in datasets, so that it has chunks to report on.
 type StoredKey interface {
-	Datasets(in *KeyView) (h5.Stored, error)
+	Datasets(in *KeyView) (datafile.Stored, error)
 }
 
 // KeyView is one key in a view.

@@ -4,11 +4,11 @@ import (
 	"errors"
 
 	"runfs/cache"
-	"runfs/internal/h5"
+	"runfs/internal/datafile"
 	"runfs/internal/work"
 )
 
-// ErrOtherLayout is what a Reader's Read matches, for an HDF5 file that is not of its kind.
+// ErrOtherLayout is what a Reader's Read matches, for a file that is not of its kind.
 var ErrOtherLayout = errors.New("the file has another layout")
 
 // Reader builds runs from one kind of input. It is a row of the catalog's table.
@@ -25,7 +25,7 @@ type Reader struct {
 	// sure if nothing else is named so. Refuse may be nil.
 	Refuse func(name string) (sure bool, why error)
 	// Read reads what entering a run needs of a file. alone says that the file is a SOURCE itself.
-	Read  func(file *h5.File, alone bool) (File, error)
+	Read  func(file datafile.File, alone bool) (File, error)
 	Build func(parts Contents) *Run
 }
 

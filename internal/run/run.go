@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"runfs/cache"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/names"
 	"runfs/internal/store"
@@ -24,6 +24,8 @@ type Format struct {
 	TrainsPerSecond float64
 	// HasUnitSI says that keys have a factor to SI units, and may end in preallocated rows.
 	HasUnitSI bool
+	// IsPlain says that the run already shows all that its file has, so it has no files/.
+	IsPlain bool
 }
 
 // Run is an immutable snapshot of a run.
@@ -35,12 +37,12 @@ type Run struct {
 	Sources map[string]*Source
 	// Auxiliary is the sources in which the DAQ logs what it reduced or dropped.
 	Auxiliary map[string]*Source
-	Files     []*h5.File
+	Files     []datafile.File
 	Losses    []Loss
 	Notes     []string // problems that were seen on opening, other than Losses
 	// Unfinished names what is left out for now, because it is still being written.
 	Unfinished []string
-	// Beside is the other HDF5 files of its folder: those that are lost, and those that are no part of it.
+	// Beside is the other data files of its folder: those that are lost, and those that are no part of it.
 	Beside  []FileBeside
 	Details Details
 	Cache   *cache.Cache
@@ -51,7 +53,7 @@ type Run struct {
 // FileBeside is opened only when it is looked up.
 type FileBeside struct {
 	Location store.Location
-	Open     func() (*h5.File, error)
+	Open     func() (datafile.File, error)
 }
 
 // Details is what is read of a run only when it is asked for.
@@ -78,7 +80,7 @@ type Source struct {
 	Name    string
 	Section string
 	Origin  string
-	Files   []*h5.File
+	Files   []datafile.File
 	// Aggregator recorded it; it is empty where the file's name does not say.
 	Aggregator string
 	// Lost is why some of its data may be missing.

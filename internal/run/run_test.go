@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"runfs/cache"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
@@ -39,7 +40,7 @@ func (noProblems) Problems(context.Context) []string { return nil }
 func runOf(origin string, trains []uint64, sources ...string) *Run {
 	r := &Run{
 		ID: work.ID{}.With(origin), Trains: trains, Sources: map[string]*Source{},
-		Files: []*h5.File{{}}, Details: noProblems{}, Cache: cache.New(1 << 20),
+		Files: []datafile.File{&h5.File{}}, Details: noProblems{}, Cache: cache.New(1 << 20),
 	}
 	for _, written := range sources {
 		name, aggregator, _ := strings.Cut(written, "@")

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 )
 
-// Parts is a key whose rows lie in HDF5, in parts: files, or iterations. A part may be index.NoPart.
+// Parts is a key whose rows lie in datasets, in parts: files, or iterations. A part may be index.NoPart.
 type Parts interface {
 	// Varies reports whether parts may differ in form and description.
 	Varies() bool
@@ -20,13 +20,13 @@ type Parts interface {
 	// Open returns the rows of a part, along a first axis.
 	Open(part int) (array.Array, error)
 	// Dataset is nil for a part that is a constant.
-	Dataset(part int) (*h5.Dataset, error)
-	File(part int) *h5.File
+	Dataset(part int) (datafile.Dataset, error)
+	File(part int) datafile.File
 }
 
 // Form is what a key's entries are like.
 type Form struct {
-	Element h5.Element
+	Element datafile.Element
 	Shape   []int64
 	Scale   labelled.Scale
 }
@@ -41,11 +41,11 @@ type Description struct {
 	labelled.Label
 }
 
-// Stored is the Key of rows in HDF5.
+// Stored is the Key of rows in datasets.
 type Stored struct {
 	Parts
 	Source, Name string // for errors
-	Eager        bool   // as in h5.Opener
+	Eager        bool   // as in datafile.File
 }
 
 // Entries is Key.Entries.
@@ -76,7 +76,7 @@ func (k Stored) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 		}
 		all[i] = labelled.Entries{
 			Values: array.Gather(form.Element.DType, append([]int64{piece.Count}, form.Shape...), storedRows{piece, k}),
-			Rows:   piece, Element: form.Element, Scale: form.Scale, Label: label, Info: info,
+			Rows:   piece, Element: form.Element.Stored, Scale: form.Scale, Label: label, Info: info,
 		}
 		if meshes, ok := k.Parts.(Meshes); ok {
 			all[i] = all[i].OnGrid(labelled.Grid{Mesh: func() (*labelled.Mesh, error) { return sharedMesh(meshes, rows) }})
@@ -88,7 +88,7 @@ func (k Stored) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 // openAll makes the files behind the rows known. Damage is left for reads to report.
 func (k Stored) openAll(rows *index.Rows) error {
 	for _, part := range append(rows.Parts(), index.PartRows{Part: rows.FirstPart}) {
-		if _, err := k.Dataset(part.Part); err != nil && !h5.IsMalformed(err) {
+		if _, err := k.Dataset(part.Part); err != nil && !fault.IsMalformed(err) {
 			return err
 		}
 	}
@@ -102,7 +102,7 @@ type storedRows struct {
 
 func (r storedRows) Open(part int) (array.Array, error) {
 	rows, err := r.key.Open(part)
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		err = fault.Unreadable(err)
 	}
 	return rows, err
@@ -116,7 +116,7 @@ func (r storedRows) Missing(part int, row int64) error {
 func (k Stored) files(rows *index.Rows) []string {
 	files, seen := []string{}, map[string]bool{}
 	for _, part := range rows.Parts() {
-		holders := []string{k.File(part.Part).Location.String()}
+		holders := []string{k.File(part.Part).Identify().Location.String()}
 		if dataset, _ := k.Dataset(part.Part); dataset != nil && k.Varies() {
 			holders = dataset.Files(0, dataset.Rows())
 		} else if dataset != nil {
@@ -133,8 +133,8 @@ func (k Stored) files(rows *index.Rows) []string {
 
 // Datasets lists the key's dataset in each part that has a train in view, in the order of
 // the parts. With all trains in view, that includes files that have none.
-func (k Stored) Datasets(in *KeyView) (h5.Stored, error) {
-	stored := h5.Stored{Rank: 1 + len(k.Form(index.NoPart).Shape)}
+func (k Stored) Datasets(in *KeyView) (datafile.Stored, error) {
+	stored := datafile.Stored{Rank: 1 + len(k.Form(index.NoPart).Shape)}
 	x, err := in.Source.Index(in.Group())
 	if err != nil {
 		return stored, err
@@ -148,16 +148,16 @@ func (k Stored) Datasets(in *KeyView) (h5.Stored, error) {
 	maps.Copy(hasRows, x.PartsAmong(in.View.Trains))
 	for _, part := range slices.Sorted(maps.Keys(hasRows)) {
 		dataset, err := k.Dataset(part)
-		if err != nil && (hasRows[part] || !h5.IsAbsent(err)) {
+		if err != nil && (hasRows[part] || !fault.IsAbsent(err)) {
 			return stored, fault.Unreadable(err)
 		}
 		// A placeholder may have another rank.
-		if dataset != nil && (hasRows[part] || k.Varies() || len(dataset.Shape) == 1+len(k.Form(part).Shape)) {
+		if dataset != nil && (hasRows[part] || k.Varies() || len(dataset.Form().Shape) == 1+len(k.Form(part).Shape)) {
 			stored.Datasets = append(stored.Datasets, dataset)
 		}
 	}
 	if len(stored.Datasets) > 0 {
-		stored.Rank = len(stored.Datasets[0].HDF.Shape())
+		stored.Rank = stored.Datasets[0].Form().Rank
 	}
 	return stored, nil
 }

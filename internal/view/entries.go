@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/datafile"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
@@ -142,9 +142,9 @@ func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entrie
 }
 
 // Stored is the datasets behind a key or a dataset, as far as they have trains in view.
-func (v View) Stored() (h5.Stored, error) {
+func (v View) Stored() (datafile.Stored, error) {
 	if v.Dataset != nil {
-		return v.Dataset.Stored, nil
+		return v.Dataset.Stored.General(), nil
 	}
 	return v.Key.Backend.(run.StoredKey).Datasets(v.Key)
 }

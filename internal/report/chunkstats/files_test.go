@@ -84,7 +84,7 @@ func TestBrokenIndexIsAnError(t *testing.T) {
 	d := must(must(must(file.Root()).Open("grid")).Dataset())
 	_, fileErr := OfFile(t.Context(), file)
 	_, storedErr := Stored(d)
-	_, indexErr := Index(2, []Part{{"a.h5", d}})
+	_, indexErr := Index(2, []Part{{File: "a.h5", Dataset: d}})
 	for _, err := range []error{fileErr, storedErr, indexErr} {
 		if !errors.Is(err, hdf.ErrDamaged) {
 			t.Errorf("got %v", err)
@@ -146,7 +146,7 @@ func TestIndexOfEachDataset(t *testing.T) {
 		for path, rows := range chunksByH5py(t, fixture) {
 			d := dataset(fixture, path)
 			rank := len(d.Shape())
-			got := readAll(t, must(Index(rank, []Part{{"a.h5", d}})))
+			got := readAll(t, must(Index(rank, []Part{{File: "a.h5", Dataset: d}})))
 			if diff := cmp.Diff(headers[rank]+csvLines("a.h5", rows), got); diff != "" {
 				t.Errorf("%s %s: %s", fixture, path, diff)
 			}
@@ -156,9 +156,9 @@ func TestIndexOfEachDataset(t *testing.T) {
 
 func TestIndexOfSeveralFilesAtAnyOffset(t *testing.T) {
 	x := must(Index(2, []Part{
-		{"b.h5", dataset("paged", "grid")},
-		{"none.h5", dataset("paged", "no_chunks")},
-		{`=a,"1".h5`, dataset("unpaged", "grid")},
+		{File: "b.h5", Dataset: dataset("paged", "grid")},
+		{File: "none.h5", Dataset: dataset("paged", "no_chunks")},
+		{File: `=a,"1".h5`, Dataset: dataset("unpaged", "grid")},
 	}))
 	want := "file,offset_0,offset_1,byte_offset,size,filter_mask\n" +
 		csvLines("b.h5", chunksByH5py(t, "paged")["/grid"]) +
@@ -176,7 +176,7 @@ func TestIndexOfSeveralFilesAtAnyOffset(t *testing.T) {
 	if x.Fill(t.Context(), make([]byte, 2), x.Size()-1) == nil || x.Fill(t.Context(), nil, -1) == nil {
 		t.Error("a read outside the text succeeded")
 	}
-	if _, err := Index(1, []Part{{"a.h5", dataset("paged", "grid")}}); err == nil {
+	if _, err := Index(1, []Part{{File: "a.h5", Dataset: dataset("paged", "grid")}}); err == nil {
 		t.Error("two axes fitted one column")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"runfs/bp"
 	"runfs/hdf"
 	"runfs/internal/fault"
 )
@@ -16,6 +17,7 @@ import (
 type Part struct {
 	File    string
 	Dataset *hdf.Dataset
+	Blocks  func() (*bp.Array, error) // in place of a Dataset
 }
 
 // IndexCSV is a CSV file with a line for each stored chunk. It formats only what is read.
@@ -33,14 +35,11 @@ func Index(rank int, parts []Part) (*IndexCSV, error) {
 	}
 	x := &IndexCSV{header: "file," + header.String() + "byte_offset,size,filter_mask\n"}
 	for _, part := range parts {
-		if part.Dataset.Storage().Layout != hdf.Chunked {
-			continue
+		list := chunkRows
+		if part.Blocks != nil {
+			list = blockRows
 		}
-		if axes := len(part.Dataset.Shape()); axes != rank {
-			return nil, fault.New(fault.ErrUnsupported, "%s: %s has %d axes where the table has columns for %d",
-				part.File, part.Dataset.Object().Path(), axes, rank)
-		}
-		table, err := chunkRows(part, rank)
+		table, err := list(part, rank)
 		if err != nil {
 			return nil, err
 		}
@@ -51,8 +50,18 @@ func Index(rank int, parts []Part) (*IndexCSV, error) {
 	return x, nil
 }
 
+func otherRank(file, dataset string, axes, rank int) error {
+	return fault.New(fault.ErrUnsupported, "%s: %s has %d axes where the table has columns for %d", file, dataset, axes, rank)
+}
+
 func chunkRows(part Part, rank int) (*rows, error) {
 	table := newRows(csvCell(part.File), rank+3)
+	if part.Dataset.Storage().Layout != hdf.Chunked {
+		return table, nil
+	}
+	if axes := len(part.Dataset.Shape()); axes != rank {
+		return nil, otherRank(part.File, part.Dataset.Object().Path(), axes, rank)
+	}
 	row := make([]int64, table.width)
 	inOrder := true // Most indexes are, and then no row is ever held unpacked.
 	err := part.Dataset.Chunks(func(chunk hdf.Chunk) bool {
@@ -129,7 +138,11 @@ func copyLines(p []byte, table *rows, off int64) (filled int) {
 	table.each(first, func(row []int64) bool {
 		line = line[:len(table.prefix)]
 		for i, number := range row {
-			line = cells[i].appendTo(line, number)
+			if i == 0 && table.suffix != nil {
+				line = append(strconv.AppendInt(line, number, 10), *table.suffix...)
+			} else {
+				line = cells[i].appendTo(line, number)
+			}
 		}
 		line = append(line, '\n')
 		skipped := min(skip, len(line))

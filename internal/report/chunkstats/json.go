@@ -29,6 +29,9 @@ func jsonArray(stats []Stats, separator string) []byte {
 
 func (s Stats) appendJSON(out []byte) []byte {
 	out = fmt.Appendf(out, `{"dataset": %s`, quoteASCII(s.Dataset))
+	if s.Step != nil {
+		out = fmt.Appendf(out, `, "step": %d`, *s.Step)
+	}
 	if s.Chunked {
 		out = fmt.Appendf(out, `, "chunks_stored": %d, "chunk_size": %d`, s.ChunksStored, s.ChunkSize)
 	}

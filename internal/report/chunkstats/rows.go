@@ -21,7 +21,10 @@ type rows struct {
 	last   []int64
 	count  int
 
-	prefix   string // the text of a line before its numbers
+	// A line is the prefix and the numbers, each after a comma. With a suffix, the first number completes
+	// the name in the prefix instead, and the suffix follows it.
+	prefix   string
+	suffix   *string
 	textSize int64
 }
 
@@ -41,6 +44,9 @@ func (r *rows) add(row []int64) {
 	}
 	r.count++
 	size := len(r.prefix) + r.width + 1 // A comma before each number, and the line's end.
+	if r.suffix != nil {
+		size += len(*r.suffix) - 1
+	}
 	for i, number := range row {
 		r.packed = binary.AppendVarint(r.packed, number-r.last[i])
 		r.last[i] = number

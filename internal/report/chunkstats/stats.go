@@ -11,6 +11,7 @@ import (
 type Stats struct {
 	File       string // left out of reports if empty
 	Dataset    string
+	Step       *int // of an ADIOS2 variable, whose chunks are its blocks
 	StoredSize int64
 	PageSize   int64 // of its file; 0 if that is not paged
 	// Pages has the number of chunks that start in each page, counted from 1. A contiguous

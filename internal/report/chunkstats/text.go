@@ -41,6 +41,9 @@ func Lines(stats []Stats) []byte {
 	var out bytes.Buffer
 	for _, s := range stats {
 		fmt.Fprintf(&out, "dataset=%s stored_size=%d", s.Dataset, s.StoredSize)
+		if s.Step != nil {
+			fmt.Fprintf(&out, " step=%d", *s.Step)
+		}
 		if s.Chunked {
 			fmt.Fprintf(&out, " chunks_stored=%d chunk_size=%d min_stored_chunk_size=%d max_stored_chunk_size=%d chunk_shape_ratio=%.6g",
 				s.ChunksStored, s.ChunkSize, s.MinStored, s.MaxStored, s.ChunkShapeRatio)

@@ -8,6 +8,7 @@ import (
 	"runfs/cache"
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
@@ -54,13 +55,13 @@ func (s *source) key(name string) (*key, error) {
 		return nil, err
 	}
 	part, err := k.firstWithRows(s.GroupOf(name))
-	if k.formed = k.File(part); err == nil && k.formed != k.first {
-		d, err = k.Dataset(part)
+	if k.formed = k.file(part); err == nil && k.formed != k.first {
+		d, err = k.dataset(part)
 	}
 	if err != nil {
 		return nil, err
 	}
-	k.form = run.Form{Element: d.Element, Shape: d.Shape[1:]}
+	k.form = run.Form{Element: d.Form().Element, Shape: d.Shape[1:]}
 	return k, nil
 }
 
@@ -81,7 +82,7 @@ func (k *key) firstWithRows(group string) (int, error) {
 			own, err := f.spans(listed{s.section, s.name, group}.indexPath())
 			if err == nil && slices.ContainsFunc(own.spans, func(span index.Span) bool { return span.Count > 0 }) {
 				var d *h5.Dataset
-				if d, err = k.Dataset(part); err == nil && d.Rows() > 0 {
+				if d, err = k.dataset(part); err == nil && d.Rows() > 0 {
 					return part, int64(len(k.path)), nil
 				}
 			}
@@ -107,21 +108,31 @@ func keyDataset(f *h5.File, path string) (*h5.Dataset, error) {
 func (k *key) Varies() bool      { return false }
 func (k *key) Form(int) run.Form { return k.form }
 
-func (k *key) File(part int) *h5.File {
+func (k *key) File(part int) datafile.File { return k.file(part) }
+
+func (k *key) file(part int) *h5.File {
 	if part == index.NoPart {
 		return k.first
 	}
 	return k.source.files[part].File
 }
 
-func (k *key) Dataset(part int) (*h5.Dataset, error) { return keyDataset(k.File(part), k.path) }
+func (k *key) dataset(part int) (*h5.Dataset, error) { return keyDataset(k.file(part), k.path) }
+
+func (k *key) Dataset(part int) (datafile.Dataset, error) {
+	d, err := k.dataset(part)
+	if d == nil {
+		return nil, err
+	}
+	return d, err
+}
 
 func (k *key) Open(part int) (array.Array, error) {
-	d, err := k.Dataset(part)
+	d, err := k.dataset(part)
 	if err != nil {
 		return nil, err
 	}
-	if !d.Element.Equal(k.form.Element) || !slices.Equal(d.Shape[1:], k.form.Shape) {
+	if !d.Form().Element.Equal(k.form.Element) || !slices.Equal(d.Shape[1:], k.form.Shape) {
 		return nil, d.File.Damaged("%s has entries of %v %v, but %s has %v %v",
 			k.path, d.Element.DType, d.Shape[1:], k.formed.Name(), k.form.Element.DType, k.form.Shape)
 	}
@@ -160,7 +171,7 @@ func (k *key) attributes(f *h5.File) (h5.Attributes, error) {
 
 // mappedAttributes is for overview files, which leave attributes to the files that they map.
 func (k *key) mappedAttributes() h5.Attributes {
-	d, err := k.Dataset(index.NoPart)
+	d, err := k.dataset(index.NoPart)
 	if err != nil || d.HDF.Storage().Layout != hdf.Virtual {
 		return nil
 	}

@@ -1,7 +1,9 @@
 package exdf
 
 import (
+	"runfs/internal/datafile"
 	"runfs/internal/diskcache"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/run"
 )
@@ -16,7 +18,11 @@ type summary struct {
 	notes     []string
 }
 
-func read(file *h5.File, alone bool) (run.File, error) {
+func read(opened datafile.File, alone bool) (run.File, error) {
+	file, ok := opened.(*h5.File)
+	if !ok {
+		return nil, fault.New(run.ErrOtherLayout, "%s: not an HDF5 file", opened.Identify().Location)
+	}
 	found, err := h5.Remember(file, "summary", func() (summary, error) { return summariseSparingly(file) })
 	f := &File{file, found}
 	if err == nil && alone {

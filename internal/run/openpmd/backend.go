@@ -4,18 +4,34 @@ import (
 	"path"
 	"strings"
 
+	"runfs/internal/adios"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
+	"runfs/internal/run"
 )
 
-var otherBackEnds = map[string]string{
-	".bp": "ADIOS2", ".bp4": "ADIOS2", ".bp5": "ADIOS2", ".sst": "ADIOS2", ".json": "JSON", ".toml": "TOML",
-}
+var otherBackEnds = map[string]string{".sst": "ADIOS2 SST", ".json": "JSON", ".toml": "TOML"}
 
-// refuse knows the back ends other than HDF5 by their endings.
+// refuse knows the back ends that are not read by their endings.
 func refuse(name string) (sure bool, why error) {
-	backEnd, ok := otherBackEnds[strings.ToLower(path.Ext(name))]
+	ending := strings.ToLower(path.Ext(name))
+	backEnd, ok := otherBackEnds[ending]
 	if !ok {
 		return false, nil
 	}
-	return backEnd == "ADIOS2", fault.New(fault.ErrUnsupported, "this is the %s back end of openPMD; only openPMD in HDF5 is read", backEnd)
+	return ending == ".sst", fault.New(fault.ErrUnsupported, "this is the %s back end of openPMD; only HDF5, BP4 and BP5 are read", backEnd)
+}
+
+// findGroups gives the file the groups that openPMD's rules are about.
+func (f *File) findGroups() (err error) {
+	switch file := f.File.(type) {
+	case datafile.Hierarchical:
+		f.Hierarchy = file.Hierarchy()
+	case *adios.File:
+		f.steps, err = newStepTree(file)
+		f.Hierarchy = f.steps
+	default:
+		err = fault.New(run.ErrOtherLayout, "%s has no groups", f.Identify().Location)
+	}
+	return err
 }

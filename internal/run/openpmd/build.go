@@ -31,13 +31,16 @@ func build(contents run.Contents) *run.Run {
 	var all []*iteration
 	for _, f := range files {
 		r.Files, all = append(r.Files, f.File), append(all, f.iterations...)
+		if f.steps != nil && f.steps.Cut != nil {
+			lost = append(lost, f.steps.Cut)
+		}
 	}
 	slices.SortStableFunc(all, func(a, b *iteration) int { return cmp.Compare(a.number, b.number) })
 	sources := map[string]*source{}
 	for _, it := range all {
 		if n := len(r.Trains); n > 0 && r.Trains[n-1] == it.number {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s: iteration %d is repeated; the copy in %s counts",
-				it.file.Location, it.number, series.iterations[n-1].file.Name()))
+				it.file.Identify().Location, it.number, series.iterations[n-1].file.Name()))
 			continue
 		}
 		r.Trains, series.iterations = append(r.Trains, it.number), append(series.iterations, it)
@@ -88,8 +91,11 @@ func (d *details) Metadata() (map[string]any, error) {
 		return map[string]any{}, nil
 	}
 	attributes, err := d.files[0].Attributes("/")
+	if err != nil {
+		return nil, err
+	}
 	values, _ := attributes.Values()
-	return values, err
+	return values, nil
 }
 
 func (d *details) Iterations(trains []uint64) ([]map[string]any, error) {
@@ -103,21 +109,28 @@ func (d *details) Iterations(trains []uint64) ([]map[string]any, error) {
 			return nil
 		}
 		attributes, err := d.iterations[at].file.Attributes(d.iterations[at].path)
+		if err != nil {
+			return err
+		}
 		for _, name := range []string{"time", "dt", "timeUnitSI"} {
 			described[i][name] = attributes.Value(name)
 		}
-		return err
+		return nil
 	})
 }
 
 func (d *details) Problems(ctx context.Context) []string {
-	lines := make([][]string, len(d.iterations)+1)
-	err := parallel.Each(ctx, len(d.iterations), func(i int) error {
-		lines[i] = d.iterations[i].problems()
+	lines := make([][]string, len(d.iterations)+len(d.files))
+	err := parallel.Each(ctx, len(lines), func(i int) error {
+		if i < len(d.iterations) {
+			lines[i] = d.iterations[i].problems()
+		} else if steps := d.files[i-len(d.iterations)].steps; steps != nil {
+			lines[i] = steps.file.MissingData(ctx)
+		}
 		return ctx.Err()
 	})
 	if err != nil {
-		lines[len(d.iterations)] = []string{err.Error()}
+		lines = append(lines, []string{err.Error()})
 	}
 	return slices.Concat(lines...)
 }

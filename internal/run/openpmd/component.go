@@ -2,16 +2,16 @@ package openpmd
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"runfs/cache"
-	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
@@ -19,7 +19,7 @@ import (
 
 // component is one key in one iteration.
 type component struct {
-	file         *h5.File
+	file         *File
 	path, record string
 	shape        []int64
 	constant     []byte // nil for a dataset
@@ -32,7 +32,7 @@ type component struct {
 }
 
 type componentsKey struct {
-	file *h5.File
+	file datafile.File
 	path string
 }
 
@@ -45,10 +45,10 @@ func (it *iteration) components(source string) (map[string]*component, error) {
 	key := componentsKey{it.file.File, path}
 	return cache.Load(it.file.Cache(), cache.Metadata, key, func() (map[string]*component, int64, error) {
 		s := scan{file: it.file, isMesh: source == meshes, found: map[string]*component{}}
-		records, err := it.file.links(path)
+		records, err := it.file.Children(path)
 		for _, record := range records {
-			if err == nil && (s.isMesh || record.Name != "particlePatches") {
-				err = s.visit(record.Name, path+"/"+record.Name, path+"/"+record.Name)
+			if err == nil && (s.isMesh || record != "particlePatches") {
+				err = s.visit(record, path+"/"+record, path+"/"+record)
 			}
 		}
 		s.settleConstants()
@@ -64,9 +64,9 @@ type scan struct {
 
 // visit adds a component, or the components of a record.
 func (s scan) visit(name, path, record string) error {
-	c := &component{file: s.file.File, path: path, record: record}
+	c := &component{file: s.file, path: path, record: record}
 	isComponent, err := c.read(s.isMesh)
-	if err != nil && !h5.IsMalformed(err) {
+	if err != nil && !fault.IsMalformed(err) {
 		return err
 	}
 	if isComponent || err != nil {
@@ -79,10 +79,10 @@ func (s scan) visit(name, path, record string) error {
 	if path != record {
 		return nil
 	}
-	links, err := s.file.links(path)
-	for _, link := range links {
+	children, err := s.file.Children(path)
+	for _, child := range children {
 		if err == nil {
-			err = s.visit(name+"."+link.Name, path+"/"+link.Name, record)
+			err = s.visit(name+"."+child, path+"/"+child, record)
 		}
 	}
 	return err
@@ -93,17 +93,17 @@ func (c *component) read(isMesh bool) (isComponent bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	object, err := c.file.Object(c.path)
+	isDataset, err := c.file.IsDataset(c.path)
 	if err != nil {
 		return false, err
 	}
-	_, isConstant := attributes["value"]
-	if !isConstant && object.Kind() == hdf.KindGroup && attributes.Unreadable("value") {
+	isConstant := attributes.Has("value")
+	if !isConstant && !isDataset && attributes.MayHave("value") {
 		// An empty group that has lost an attribute was presumably a constant.
-		links, err := object.Links()
-		isConstant = err != nil || len(links) == 0
+		children, err := c.file.Children(c.path)
+		isConstant = err != nil || len(children) == 0
 	}
-	if object.Kind() == hdf.KindDataset {
+	if isDataset {
 		err = c.readDataset()
 	} else if isConstant {
 		c.isConstant, err = true, c.readConstant(attributes)
@@ -135,16 +135,16 @@ func (c *component) readDataset() error {
 	if err != nil {
 		return err
 	}
-	if c.null = d.HDF.Null(); c.null {
-		c.form.Element, c.shape = d.Element, append([]int64{0}, d.Shape...)
-		return nil
+	form := d.Form()
+	if c.form.Element, c.shape, c.null = form.Element, form.Shape, form.Null; c.null {
+		c.shape = append([]int64{0}, form.Shape...)
+	} else if err := array.CheckSize(form.Element.DType, form.Shape); err != nil {
+		return fmt.Errorf("%s: %s: %w", c.file.Identify().Location, c.path, err)
 	}
-	d.Remember()
-	c.form.Element, c.shape = d.Element, d.Shape
-	return d.CheckSize()
+	return nil
 }
 
-func (c *component) readConstant(attributes h5.Attributes) error {
+func (c *component) readConstant(attributes datafile.Attributes) error {
 	element, value, ok := attributes.Fixed("value")
 	if !ok || len(value) != element.DType.Size {
 		return c.file.Damaged("the value of the constant %s cannot be read as one number", c.path)
@@ -164,7 +164,7 @@ func (c *component) readConstant(attributes h5.Attributes) error {
 	return nil
 }
 
-func (c *component) readUnitSI(attributes h5.Attributes) error {
+func (c *component) readUnitSI(attributes datafile.Attributes) error {
 	c.form.Scale.HasFactor, c.form.Scale.Factor = true, 1
 	if !attributes.MayHave("unitSI") {
 		return nil
@@ -179,8 +179,11 @@ func (c *component) readUnitSI(attributes h5.Attributes) error {
 
 func (c *component) describe() (run.Description, error) {
 	attributes, err := c.file.Attributes(c.record, c.path)
+	if err != nil {
+		return run.Description{Path: c.path}, err
+	}
 	powers, _ := attributes.Numbers("unitDimension")
-	return run.Description{Path: c.path, Label: labelled.Label{Attributes: attributes, Units: units(powers)}}, err
+	return run.Description{Path: c.path, Label: labelled.Label{Attributes: attributes, Units: units(powers)}}, nil
 }
 
 // units writes the powers of the seven SI base units.
@@ -216,13 +219,13 @@ func (c *component) open() (array.Array, error) {
 }
 
 // dataset may have grown since the component was read, but is never less than it.
-func (c *component) dataset() (*h5.Dataset, error) {
+func (c *component) dataset() (datafile.Dataset, error) {
 	if c.constant != nil || c.null {
 		return nil, nil
 	}
 	d, err := c.file.Dataset(c.path)
-	if err == nil && !slices.EqualFunc(d.Shape, c.shape, func(now, then int64) bool { return now >= then }) {
-		return nil, fault.New(fault.ErrChanged, "%s has shrunk", d)
+	if err == nil && !slices.EqualFunc(d.Form().Shape, c.shape, func(now, then int64) bool { return now >= then }) {
+		return nil, fault.New(fault.ErrChanged, "%s: %s has shrunk", c.file.Identify().Location, c.path)
 	}
 	return d, err
 }

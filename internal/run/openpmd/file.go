@@ -1,4 +1,4 @@
-// Package openpmd builds a run from an openPMD series in HDF5.
+// Package openpmd builds a run from an openPMD series, in HDF5 or ADIOS2.
 package openpmd
 
 import (
@@ -8,17 +8,18 @@ import (
 	"strconv"
 	"strings"
 
-	"runfs/hdf"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/run"
 )
 
-const meshes = "meshes"
+const meshes, variableBased = "meshes", "variableBased"
 
 // File is what is read of a file on entering its series.
 type File struct {
-	*h5.File
+	datafile.File
+	datafile.Hierarchy
+	steps      *stepTree // the Hierarchy, if the file is an ADIOS2 dataset
 	fileBased  bool
 	pattern    string // iterationFormat
 	iterations []*iteration
@@ -33,40 +34,45 @@ type iteration struct {
 }
 
 // read lists a file's iterations, and the sources in each.
-func read(file *h5.File, alone bool) (run.File, error) {
-	root, err := file.Attributes("/")
+func read(file datafile.File, alone bool) (run.File, error) {
+	f := &File{File: file}
+	if err := f.findGroups(); err != nil {
+		return nil, err
+	}
+	root, err := f.Attributes("/")
 	if err != nil {
 		return nil, err
 	}
 	base, _ := root.Text("basePath")
 	encoding, _ := root.Text("iterationEncoding")
-	if _, declared := root["openPMD"]; !declared || base != "/data/%T/" || encoding != "fileBased" && encoding != "groupBased" {
-		return nil, fault.New(run.ErrOtherLayout, "%s: not an openPMD file", file.Location)
+	f.fileBased = encoding == "fileBased"
+	// In HDF5, a variable-based file holds just one iteration, and is shown as a plain file.
+	if !root.Has("openPMD") || base != "/data/%T/" || !f.fileBased && encoding != "groupBased" && (encoding != variableBased || f.steps == nil) {
+		return nil, fault.New(run.ErrOtherLayout, "%s: not an openPMD file", file.Identify().Location)
 	}
-	f := &File{File: file, fileBased: encoding == "fileBased"}
 	if err := f.checkVersion(root); err != nil {
 		return nil, err
 	}
 	f.pattern, _ = root.Text("iterationFormat")
-	links, err := f.links("/data")
+	numbers, err := f.Children("/data")
 	if err != nil {
 		return nil, err
 	}
 	meshesPath, meshesErr := f.declaredPath(root, "meshesPath")
 	particlesPath, particlesErr := f.declaredPath(root, "particlesPath")
-	if _, given := root["meshesPath"]; given && meshesPath == "" {
+	if root.Has("meshesPath") && meshesPath == "" {
 		meshesPath = "." // Smilei has its meshes right in the iteration
 	}
-	for _, link := range links {
-		number, err := strconv.ParseUint(link.Name, 10, 64)
+	for _, name := range numbers {
+		number, err := strconv.ParseUint(name, 10, 64)
 		if err != nil {
 			continue
 		}
-		it := &iteration{file: f, number: number, path: "/data/" + link.Name, groups: map[string]string{}}
+		it := &iteration{file: f, number: number, path: "/data/" + name, groups: map[string]string{}}
 		if it.err = cmp.Or(meshesErr, particlesErr); it.err == nil {
 			it.err = it.listSources(meshesPath, particlesPath)
 		}
-		if it.err != nil && !h5.IsMalformed(it.err) {
+		if it.err != nil && !fault.IsMalformed(it.err) {
 			return nil, it.err
 		}
 		f.iterations = append(f.iterations, it)
@@ -79,76 +85,50 @@ func read(file *h5.File, alone bool) (run.File, error) {
 }
 
 // checkVersion refuses a major version in which the same names may mean something else.
-func (f *File) checkVersion(root h5.Attributes) error {
-	if root["openPMD"].Err != nil {
-		return root["openPMD"].Err
+func (f *File) checkVersion(root datafile.Attributes) error {
+	if err := root.Failure("openPMD"); err != nil {
+		return err
 	}
 	version, isText := root.Text("openPMD")
 	if !isText {
 		version = fmt.Sprint(root.Value("openPMD"))
 	}
 	if major, _, _ := strings.Cut(strings.TrimSpace(version), "."); major != "1" && major != "2" {
-		return fault.New(run.ErrOtherLayout, "%s: it is of openPMD %q, and only versions 1 and 2 are read", f.Location, version)
+		return fault.New(run.ErrOtherLayout, "%s: it is of openPMD %q, and only versions 1 and 2 are read", f.Identify().Location, version)
 	}
 	return nil
 }
 
 // declaredPath is empty if the root has no such attribute.
-func (f *File) declaredPath(root h5.Attributes, name string) (string, error) {
+func (f *File) declaredPath(root datafile.Attributes, name string) (string, error) {
 	path, ok := root.Text(name)
-	if !ok && root.MayHave(name) && !root[name].Null {
+	isEmpty := root.Has(name) && root.Failure(name) == nil && root.Value(name) == nil
+	if !ok && root.MayHave(name) && !isEmpty {
 		return "", f.Damaged("the attribute %s cannot be read as text", name)
 	}
 	return strings.Trim(path, "/"), nil
 }
 
-// links is empty for a group that is not there, unless a link says that it should be.
-func (f *File) links(path string) ([]hdf.Link, error) {
-	group, err := f.Object(path)
-	if h5.IsAbsent(err) && f.isLinked(path) {
-		return nil, f.Damaged("the link %s leads nowhere (%w)", path, err)
-	}
-	if h5.IsAbsent(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if group.Kind() != hdf.KindGroup {
-		return nil, f.Damaged("%s is not a group", path)
-	}
-	return group.Links()
-}
-
-func (f *File) isLinked(path string) bool {
-	cut := strings.LastIndexByte(path, '/')
-	parent, err := f.Object(cmp.Or(path[:cut], "/"))
-	if err == nil {
-		_, err = parent.Link(path[cut+1:])
-	}
-	return err == nil
-}
-
 func (it *iteration) listSources(meshesPath, particlesPath string) error {
-	if _, err := it.file.Object(it.path); err != nil {
+	if _, err := it.file.IsDataset(it.path); err != nil {
 		return err
 	}
 	if meshesPath != "" {
 		group := strings.TrimSuffix(it.path+"/"+meshesPath, "/.")
-		records, err := it.file.links(group)
+		records, err := it.file.Children(group)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(records, func(r hdf.Link) bool { return group != it.path || r.Name != particlesPath }) {
+		if slices.ContainsFunc(records, func(name string) bool { return group != it.path || name != particlesPath }) {
 			it.groups[meshes] = group
 		}
 	}
 	if particlesPath == "" {
 		return nil
 	}
-	species, err := it.file.links(it.path + "/" + particlesPath)
-	for _, link := range species {
-		it.groups["particles/"+link.Name] = it.path + "/" + particlesPath + "/" + link.Name
+	species, err := it.file.Children(it.path + "/" + particlesPath)
+	for _, name := range species {
+		it.groups["particles/"+name] = it.path + "/" + particlesPath + "/" + name
 	}
 	return err
 }
@@ -178,6 +158,9 @@ func (f *File) Complete() run.File {
 // Weight estimates the memory that the file holds.
 func (f *File) Weight() int64 {
 	weight := int64(2048)
+	if f.steps != nil {
+		weight += f.steps.weight()
+	}
 	for _, it := range f.iterations {
 		weight += int64(384 + 128*len(it.groups))
 	}

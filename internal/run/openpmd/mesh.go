@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"runfs/internal/h5"
+	"runfs/internal/datafile"
 	"runfs/internal/labelled"
 )
 
@@ -13,8 +13,11 @@ import (
 func (k *key) Mesh(part int) (*labelled.Mesh, error) {
 	c := k.part(part)
 	attributes, err := c.file.Attributes(c.record, c.path)
-	if geometry, _ := attributes.Text("geometry"); err != nil || geometry != "cartesian" {
+	if err != nil {
 		return nil, err
+	}
+	if geometry, _ := attributes.Text("geometry"); geometry != "cartesian" {
+		return nil, nil
 	}
 	rank := len(c.form.Shape)
 	unit, spacing := alongAxes(attributes, "gridUnitSI", rank), alongAxes(attributes, "gridSpacing", rank)
@@ -33,7 +36,7 @@ func (k *key) Mesh(part int) (*labelled.Mesh, error) {
 }
 
 // alongAxes is a finite number for each axis, in the order of the stored shape, or nil.
-func alongAxes(attributes h5.Attributes, name string, rank int) []float64 {
+func alongAxes(attributes datafile.Attributes, name string, rank int) []float64 {
 	values, _ := attributes.Numbers(name)
 	if name == "gridUnitSI" && len(values) == 1 {
 		values = slices.Repeat(values, rank)
@@ -47,7 +50,7 @@ func alongAxes(attributes h5.Attributes, name string, rank int) []float64 {
 	return values
 }
 
-func areLengths(attributes h5.Attributes) bool {
+func areLengths(attributes datafile.Attributes) bool {
 	powers, _ := attributes.Numbers("gridUnitDimension")
 	for axis := range slices.Chunk(powers, 7) {
 		if units(axis) != "m" {

@@ -3,14 +3,15 @@ package openpmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"runfs/cache"
 	"runfs/internal/array"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
@@ -40,7 +41,7 @@ func (s *source) survey() (*survey, error) {
 	return cache.Load(s.cache, cache.Metadata, surveyKey{s}, func() (*survey, int64, error) {
 		found, lost := make([]map[string]*component, len(s.iterations)), make([]error, len(s.iterations))
 		err := parallel.Each(context.Background(), len(s.iterations), func(part int) (err error) {
-			if found[part], err = s.iterations[part].components(s.name); h5.IsMalformed(err) {
+			if found[part], err = s.iterations[part].components(s.name); fault.IsMalformed(err) {
 				found[part], lost[part], err = nil, err, nil
 			}
 			return err
@@ -163,10 +164,11 @@ func (c *component) usedRows(ctx context.Context, atLeast int64) (int64, error) 
 	if err != nil || c.null {
 		return 0, err
 	}
-	if region := array.Whole(c.shape); d.CanTrim(region) == nil {
-		return d.UsedRows(ctx, region)
+	used, err := array.UsedRows(ctx, d.Select(array.Whole(c.shape)))
+	if errors.Is(err, fault.ErrInvalid) { // it has no fill value
+		return c.count, nil
 	}
-	return c.count, nil
+	return used, err
 }
 
 // key is one component, over the iterations of its source. A part is nil where it is absent.
@@ -185,8 +187,8 @@ func (k *key) part(part int) *component {
 
 func (k *key) Varies() bool                               { return true }
 func (k *key) Form(part int) run.Form                     { return k.part(part).form }
-func (k *key) File(part int) *h5.File                     { return k.part(part).file }
+func (k *key) File(part int) datafile.File                { return k.part(part).file.File }
 func (k *key) Describe(part int) (run.Description, error) { return k.part(part).describe() }
-func (k *key) Dataset(part int) (*h5.Dataset, error)      { return k.part(part).dataset() }
+func (k *key) Dataset(part int) (datafile.Dataset, error) { return k.part(part).dataset() }
 
 func (k *key) Open(part int) (array.Array, error) { return k.part(part).open() }

@@ -9,8 +9,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"runfs/cache"
+	"runfs/internal/backend"
 	"runfs/internal/diskcache"
-	"runfs/internal/h5"
 	"runfs/internal/inputs"
 	"runfs/internal/parallel"
 	"runfs/internal/store"
@@ -28,7 +28,7 @@ const (
 type Catalog struct {
 	store    *store.Store
 	cache    *cache.Cache
-	opener   *h5.Opener
+	opener   *backend.Opener
 	refresh  time.Duration
 	noWait   bool
 	confined bool
@@ -60,7 +60,7 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 		return nil, err
 	}
 	catalog := &Catalog{
-		store: files, cache: c, opener: &h5.Opener{Cache: c, Decodes: opts.Decodes, Index: opts.Index, Eager: opts.Shared},
+		store: files, cache: c, opener: backend.NewOpener(c, opts.Decodes, opts.Index, opts.Shared),
 		refresh: opts.Refresh, noWait: opts.NoWait, confined: opts.Confined, recent: recent,
 	}
 	if err := catalog.locateInputs(opts.Inputs); err != nil {

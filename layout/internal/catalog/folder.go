@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"runfs/internal/backend"
 	"runfs/internal/filepattern"
 	"runfs/internal/format"
 	"runfs/internal/names"
@@ -107,7 +108,10 @@ func (s *Snapshot) child(name string) (Place, bool) {
 		isPattern = err == nil
 	}
 	for _, surveyed := range s.surveys {
-		matches := func(entry store.Entry) bool { _, ok := pattern.Match(entry.Name); return ok && !entry.IsDir }
+		matches := func(entry store.Entry) bool {
+			_, ok := pattern.Match(entry.Name)
+			return ok && backend.CountsAsFile(entry)
+		}
 		if isPattern && slices.ContainsFunc(surveyed.entries, matches) {
 			place = place.with(member{location: surveyed.location, pattern: &pattern, origin: surveyed.origin, modTime: surveyed.modTime})
 		}

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/filepattern"
-	"runfs/internal/h5"
 	"runfs/internal/run"
 	"runfs/internal/work"
 )
@@ -30,7 +30,7 @@ type openedFile struct {
 	opened time.Time
 	links  uint64 // a digest of the changes in linked files since this version was first opened
 
-	file *h5.File
+	file datafile.Watched
 	// reader is the one that was to read it, or did. content is nil for a plain file.
 	reader  *run.Reader
 	content run.File
@@ -47,7 +47,7 @@ func (s *openedFile) weight() int64 {
 	if s.content == nil {
 		return 2048
 	}
-	return s.content.Weight() + s.file.FingerprintWeight()
+	return s.content.Weight() + s.file.Weight()
 }
 
 // numbered is nil unless the file is one of a series that is named by a pattern.
@@ -78,8 +78,8 @@ func (s *openedFile) unfinished() bool {
 
 // failure is why the file cannot be a part of a run.
 func (s *openedFile) failure() error {
-	if s.err == nil && (s.file.HeldByWriter() || s.unfinished() && s.completePart() == nil) {
-		return s.heldError()
+	if s.err == nil && (s.file.Held() != nil || s.unfinished() && s.completePart() == nil) {
+		return s.file.MayBeHeld()
 	}
 	return s.err
 }
@@ -105,17 +105,22 @@ func (s *openedFile) abandoned() []string {
 	return []string{fmt.Sprintf("%s: its trains from %d on are left out, because its SWMR writer has not completed them", s.location, train)}
 }
 
-func (s *openedFile) heldError() error {
-	return fmt.Errorf("%s: %s", s.location, h5.HeldByWriter)
-}
-
 // load opens a file as a part of a run of that reader or, if that is nil, as whatever it is.
 func (c *Catalog) load(seen listedFile, as kind, reader *run.Reader) *openedFile {
+	return c.loadAfter(nil, seen, as, reader)
+}
+
+// loadAfter is load for a new version of a file, which may be nil. What the two share need not be read again.
+func (c *Catalog) loadAfter(old *openedFile, seen listedFile, as kind, reader *run.Reader) *openedFile {
+	var earlier datafile.Watched
+	if old != nil {
+		earlier = old.file
+	}
 	var s *openedFile
 	for range openAttempts {
 		s = &openedFile{listedFile: seen, kind: as, reader: reader, opened: time.Now(), noWait: c.noWait}
 		if s.err == nil {
-			s.err = c.read(s)
+			s.err = c.read(s, earlier)
 		}
 		if !errors.Is(s.err, fault.ErrChanged) {
 			break
@@ -129,12 +134,12 @@ func (c *Catalog) load(seen listedFile, as kind, reader *run.Reader) *openedFile
 	return s
 }
 
-func (c *Catalog) read(s *openedFile) (err error) {
-	if s.file, err = c.opener.OpenSeen(s.location, s.info); err != nil {
+func (c *Catalog) read(s *openedFile, earlier datafile.Watched) (err error) {
+	if s.file, err = c.opener.OpenSeen(s.location, s.info, earlier); err != nil {
 		return nameOtherFormat(s.location, err)
 	}
-	s.info = s.file.Info
-	s.mayBeHeld = s.changedLately() && s.file.MayBeHeldByWriter()
+	s.info = s.file.Identify().Info
+	s.mayBeHeld = s.changedLately() && s.file.MayBeHeld() != nil
 	if s.reader != nil {
 		s.content, err = s.reader.Read(s.file, false)
 		return err
@@ -149,12 +154,12 @@ func (c *Catalog) read(s *openedFile) (err error) {
 }
 
 // isFinal reports whether opening the same version again would fail in the same way.
-func isFinal(err error) bool { return h5.IsMalformed(err) || errors.Is(err, run.ErrOtherLayout) }
+func isFinal(err error) bool { return fault.IsMalformed(err) || errors.Is(err, run.ErrOtherLayout) }
 
 // reload keeps the old file, which may be nil, unless it or one that it led to has changed.
 func (c *Catalog) reload(old *openedFile, seen listedFile, as kind, reader *run.Reader) *openedFile {
 	if old == nil || old.kind != as || old.info.Version != seen.info.Version {
-		return c.load(seen, as, reader)
+		return c.loadAfter(old, seen, as, reader)
 	}
 	if old.err != nil {
 		if isFinal(old.err) {
@@ -170,7 +175,7 @@ func (c *Catalog) reload(old *openedFile, seen listedFile, as kind, reader *run.
 	if len(changed) == 0 && !mayHaveGrown {
 		return old
 	}
-	s := c.load(seen, as, reader)
+	s := c.loadAfter(old, seen, as, reader)
 	if s.links = old.links; len(changed) > 0 {
 		digest := sha256.Sum256(fmt.Append(nil, old.links, changed))
 		s.links = binary.LittleEndian.Uint64(digest[:])

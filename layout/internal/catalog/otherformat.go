@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"runfs/hdf"
+	"runfs/internal/backend"
 	"runfs/internal/fault"
 	"runfs/internal/store"
 )
@@ -27,7 +27,7 @@ var otherFormats = []struct{ signature, name, cure string }{
 
 // nameOtherFormat says what a file is instead, if err is that it is not HDF5 and its signature tells.
 func nameOtherFormat(location store.Location, err error) error {
-	if !errors.Is(err, hdf.ErrNotHDF5) {
+	if !errors.Is(err, backend.ErrUnknown) {
 		return err
 	}
 	start := make([]byte, 16)

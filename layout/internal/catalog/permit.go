@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/inputs"
 	"runfs/internal/store"
 	"runfs/internal/store/access"
@@ -52,7 +52,7 @@ func mayUse(user access.User, location store.Location, rule func(access.User, st
 }
 
 // mayRead judges the very file that was opened, not whatever has its name now.
-func mayRead(user access.User, use h5.Use) error {
+func mayRead(user access.User, use datafile.Use) error {
 	device, inode, ok := store.Inode(use.File)
 	if !ok {
 		return mayUse(user, use.Location, access.CanRead)
@@ -94,7 +94,7 @@ func (s *Snapshot) Permit(user access.User) error {
 	files := slices.Concat(s.files...)
 	err := s.permits.check(who, lifetime, func() error {
 		for _, opened := range files {
-			use := h5.Use{Location: opened.location}
+			use := datafile.Use{Location: opened.location}
 			if opened.file != nil {
 				use = opened.file.Own()
 			}
@@ -107,33 +107,33 @@ func (s *Snapshot) Permit(user access.User) error {
 	if err != nil {
 		return err
 	}
-	var others []h5.Use
+	var others []datafile.Use
 	for _, opened := range files {
 		if opened.file != nil {
 			others = append(others, opened.file.Linked()...)
 		}
 	}
 	for _, file := range s.beside.Range {
-		others = append(others, file.(*h5.File).Linked()...)
+		others = append(others, file.(datafile.Watched).Linked()...)
 	}
 	return s.permitEach(user, others)
 }
 
 // PermitInputs refuses a user who could not read the files that a node is made from, beside the data.
 func (s *Snapshot) PermitInputs(user access.User, uses inputs.Uses) error {
-	var found []h5.Use
+	var found []datafile.Use
 	for _, use := range uses {
 		if use.Found {
-			found = append(found, h5.Use{Location: use.Location})
+			found = append(found, datafile.Use{Location: use.Location})
 		}
 		for _, location := range use.Behind {
-			found = append(found, h5.Use{Location: location})
+			found = append(found, datafile.Use{Location: location})
 		}
 	}
 	return s.permitEach(user, found)
 }
 
-func (s *Snapshot) permitEach(user access.User, uses []h5.Use) error {
+func (s *Snapshot) permitEach(user access.User, uses []datafile.Use) error {
 	who, lifetime := fmt.Sprint(user), s.watch.catalog.refresh
 	for _, use := range uses {
 		device, inode, _ := store.Inode(use.File)

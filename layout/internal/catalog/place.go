@@ -8,9 +8,9 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
+	"runfs/internal/backend"
 	"runfs/internal/fault"
 	"runfs/internal/filepattern"
 	"runfs/internal/inputs"
@@ -60,12 +60,6 @@ func (p Place) LocalPaths() []string {
 		}
 	}
 	return paths
-}
-
-var hdf5Endings = []string{".h5", ".hdf5", ".hdf", ".he5", ".nxs", ".nx5", ".cxi", ".nc", ".nc4", ".mat", ".nx", ".nxspe", ".h5oina", ".emd", ".nwb"}
-
-func isHDF5Name(name string) bool {
-	return slices.Contains(hdf5Endings, strings.ToLower(path.Ext(name)))
 }
 
 // Locate checks SOURCE arguments, and returns the place that they make together.
@@ -126,8 +120,8 @@ func (c *Catalog) locate(source string) (member, error) {
 		name = m.pattern.String()
 	}
 	info, err := m.location.Stat()
-	m.isFolder, m.modTime = info.IsDir && m.pattern == nil, info.ModTime
-	if _, why := refusal(name); why != nil && (err != nil || info.IsDir || !c.isHDF5(m.location)) {
+	m.isFolder, m.modTime = info.IsDir && m.pattern == nil && !isDataset(m.location), info.ModTime
+	if _, why := refusal(name); why != nil && (err != nil || m.isFolder || m.pattern != nil || !c.opens(m.location)) {
 		return m, fmt.Errorf("%s: %w", m.origin, why)
 	}
 	return m, err
@@ -139,7 +133,12 @@ func existsLocally(path string) bool {
 	return err == nil
 }
 
-func (c *Catalog) isHDF5(location store.Location) bool {
+func isDataset(folder store.Location) bool {
+	entries, _ := folder.List() // the next listing reports a failure
+	return backend.IsDataset(folder, entries)
+}
+
+func (c *Catalog) opens(location store.Location) bool {
 	_, err := c.opener.Open(location)
 	return err == nil
 }
@@ -154,17 +153,19 @@ func (c *Catalog) checkMember(m member) error {
 		return err
 	}
 	if m.pattern != nil {
-		if len(seriesEntries(entries, *m.pattern)) == 0 {
+		if entries = seriesEntries(entries, *m.pattern); len(entries) == 0 {
 			return fault.New(fault.ErrNotFound, "%s: no file matches the pattern", m.origin)
 		}
-		return nil
+		return backend.RefuseOlder(m.location, entries[0])
 	}
 	// A folder with nothing but another back end's series would otherwise look merely empty.
 	var refused error
 	for _, entry := range entries {
 		if sure, why := refusal(entry.Name); sure {
 			refused = fmt.Errorf("%s/%s: %w", m.origin, entry.Name, why)
-		} else if entry.IsDir || isHDF5Name(entry.Name) {
+		} else if why := backend.RefuseOlder(m.location, entry); why != nil {
+			refused = why
+		} else if entry.IsDir || backend.IsFileName(entry.Name) {
 			return nil
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"runfs/internal/run"
 	"runfs/internal/run/exdf"
 	"runfs/internal/run/openpmd"
+	"runfs/internal/run/steps"
 	"runfs/internal/store"
 )
 
 // readers is every kind of input, in the order in which they are tried. A file that none takes is plain.
-var readers = []*run.Reader{exdf.Reader, openpmd.Reader}
+var readers = []*run.Reader{exdf.Reader, openpmd.Reader, steps.Reader}
 
 // readerOfName is the reader for which a file's name makes its folder a run, or nil.
 func readerOfName(name string) *run.Reader {
@@ -30,7 +31,7 @@ func readerOfFolder(entries []store.Entry) *run.Reader {
 	return nil
 }
 
-// seriesReader is the one for files that are named by a pattern.
+// seriesReader is the first that claims no name: the one for files that are named by a pattern.
 func seriesReader() *run.Reader {
 	return readers[slices.IndexFunc(readers, func(r *run.Reader) bool { return r.Claims == nil })]
 }

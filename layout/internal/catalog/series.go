@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/backend"
 	"runfs/internal/filepattern"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
@@ -35,7 +36,7 @@ func (c *Catalog) seriesIn(surveys []survey) (patterns []string) {
 	for _, surveyed := range surveys {
 		search := &seriesSearch{catalog: c, folder: surveyed.location, matched: map[string]bool{}}
 		for _, entry := range surveyed.entries {
-			if !entry.IsDir && readerOfName(entry.Name) == nil {
+			if backend.CountsAsFile(entry) && readerOfName(entry.Name) == nil {
 				search.files = append(search.files, entry.Name)
 			}
 		}
@@ -101,7 +102,7 @@ type probeKey struct {
 
 // patternOf is nil for a file that is of no series.
 func (c *Catalog) patternOf(folder store.Location, name string) (*filepattern.Pattern, error) {
-	seen := statEntry(folder, store.Entry{Name: name})
+	seen := statData(folder, store.Entry{Name: name})
 	return cache.Load(c.cache, cache.Metadata, probeKey{seen.location.String(), seen.info.Version}, func() (*filepattern.Pattern, int64, error) {
 		opened := c.load(seen, series, seriesReader())
 		if pattern, ok := opened.pattern(); ok && opened.err == nil {

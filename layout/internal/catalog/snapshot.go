@@ -11,7 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"runfs/internal/h5"
+	"runfs/internal/backend"
+	"runfs/internal/datafile"
 	"runfs/internal/inputs"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
@@ -28,7 +29,7 @@ type Snapshot struct {
 	// Generation changes with the data, and is the same on every mount. A folder has none.
 	Generation string
 	Run        *run.Run
-	Plain      *h5.File
+	Plain      datafile.File
 
 	watch      *watch
 	surveys    []survey
@@ -41,7 +42,7 @@ type Snapshot struct {
 	isProposal atomic.Bool // once that has been seen
 
 	signed sync.Map // by name, the Places that were found by their signature
-	beside sync.Map // by ID, the *h5.Files beside the run that have been opened
+	beside sync.Map // by ID, the files beside the run that have been opened
 
 	liveWeight int64
 }
@@ -107,8 +108,8 @@ func (c *Catalog) catchUp(files []*openedFile) {
 	for i := len(files) - 2; i >= 0; i-- {
 		if s := files[i]; s.isLive() && s.sequence() == files[i+1].sequence() {
 			seen := listedFile{location: s.location}
-			if seen.info, seen.err = s.location.Stat(); seen.info.Version != s.info.Version {
-				files[i] = c.load(seen, s.kind, s.reader)
+			if seen.info, seen.err = backend.Stat(s.location); seen.info.Version != s.info.Version {
+				files[i] = c.loadAfter(s, seen, s.kind, s.reader)
 			}
 		}
 	}
@@ -180,10 +181,10 @@ func (c *Catalog) buildData(s *Snapshot) error {
 }
 
 func (s *Snapshot) showPlain(only *openedFile, folders *inputs.Folders) (err error) {
-	if only.file.HeldByWriter() && only.changedLately() {
-		return only.heldError()
+	if err := only.file.Held(); err != nil && only.changedLately() {
+		return err
 	}
-	if s.Root, err = tree.Plain(only.file, folders); err == nil {
+	if s.Root, err = tree.PlainForm(only.file, folders); err == nil {
 		s.Plain, s.files = only.file, s.files[:1]
 		s.stamp(0)
 	}

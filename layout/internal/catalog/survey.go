@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"runfs/internal/backend"
 	"runfs/internal/fault"
 	"runfs/internal/filepattern"
 	"runfs/internal/parallel"
@@ -45,9 +46,7 @@ type listedFile struct {
 func (c *Catalog) survey(m member) (survey, error) {
 	s := survey{member: m}
 	if !m.isFolder && m.pattern == nil {
-		info, err := m.location.Stat()
-		s.kind, s.files = singleFile, []listedFile{{location: m.location, info: info}}
-		return s, err
+		return surveyFile(m)
 	}
 	entries, err := c.listWithParts(m.location, c.isTrustedLink)
 	switch {
@@ -55,9 +54,11 @@ func (c *Catalog) survey(m member) (survey, error) {
 		return s, err
 	case m.pattern != nil:
 		s.kind, s.reader, entries = series, seriesReader(), seriesEntries(entries, *m.pattern)
+	case backend.IsDataset(m.location, entries):
+		return surveyFile(m)
 	case readerOfFolder(entries) != nil:
 		s.kind, s.reader = runFolder, readerOfFolder(entries)
-		s.others = fileNames(entries, func(name string) bool { return isHDF5Name(name) && !s.reader.Includes(name) })
+		s.others = fileNames(entries, func(name string) bool { return backend.IsFileName(name) && !s.reader.Includes(name) })
 		if wasPlainFolder(entries) {
 			s.entries = placesAmong(entries)
 		} else if m.listsFolders {
@@ -65,18 +66,23 @@ func (c *Catalog) survey(m member) (survey, error) {
 		}
 		entries = slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return e.IsDir || !s.reader.Includes(e.Name) })
 	default:
-		s.entries, s.others = placesAmong(entries), fileNames(entries, func(name string) bool { return !isHDF5Name(name) })
+		s.entries, s.others = placesAmong(entries), fileNames(entries, func(name string) bool { return !backend.IsFileName(name) })
 		return s, nil
 	}
 	s.files = make([]listedFile, len(entries))
 	return s, parallel.Each(context.Background(), len(entries), func(i int) error {
-		s.files[i] = statEntry(m.location, entries[i])
+		s.files[i] = statData(m.location, entries[i])
 		return nil
 	})
 }
 
+func surveyFile(m member) (survey, error) {
+	info, err := backend.Stat(m.location)
+	return survey{member: m, kind: singleFile, files: []listedFile{{location: m.location, info: info}}}, err
+}
+
 func placesAmong(entries []store.Entry) []store.Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return !e.IsDir && !isHDF5Name(e.Name) })
+	return slices.DeleteFunc(slices.Clone(entries), func(e store.Entry) bool { return !e.IsDir && !backend.IsFileName(e.Name) })
 }
 
 func fileNames(entries []store.Entry, keep func(name string) bool) (names []string) {
@@ -98,11 +104,21 @@ func statEntry(folder store.Location, entry store.Entry) listedFile {
 	return seen
 }
 
+// statData is statEntry for a file, or a folder that counts as one.
+func statData(folder store.Location, entry store.Entry) listedFile {
+	if entry.Info != nil && !entry.IsDir {
+		return statEntry(folder, entry)
+	}
+	seen := listedFile{location: folder.Child(entry.Name)}
+	seen.info, seen.err = backend.Stat(seen.location)
+	return seen
+}
+
 // seriesEntries is the files that match a pattern, by iteration.
 func seriesEntries(entries []store.Entry, pattern filepattern.Pattern) []store.Entry {
 	matching := slices.DeleteFunc(slices.Clone(entries), func(entry store.Entry) bool {
 		_, matches := pattern.Match(entry.Name)
-		return entry.IsDir || !matches
+		return !matches || !backend.CountsAsFile(entry)
 	})
 	slices.SortStableFunc(matching, func(a, b store.Entry) int {
 		first, _ := pattern.Match(a.Name)

@@ -9,12 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"runfs/hdf"
+	"runfs/internal/backend"
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/names"
 	"runfs/internal/run"
 	"runfs/internal/store"
+	"runfs/internal/work"
 )
 
 // bySignature is the place of a file that is HDF5 whatever its ending. If that cannot be
@@ -30,12 +31,12 @@ func (s *Snapshot) bySignature(name string) (place Place, ok bool) {
 		}
 		location := surveyed.location.Child(name)
 		file, err := s.watch.catalog.opener.Open(location)
-		if errors.Is(err, hdf.ErrNotHDF5) || errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, backend.ErrUnknown) || errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		m := member{location: location, origin: surveyed.origin}
 		if sure = sure && err == nil; err == nil {
-			m.modTime = file.Info.ModTime
+			m.modTime = file.Identify().Info.ModTime
 		}
 		place, ok = place.with(m), true
 	}
@@ -87,7 +88,7 @@ func (s *Snapshot) listFolders() {
 	}
 }
 
-// filesBeside is the HDF5 files of a run's folder that the run is not made of.
+// filesBeside is the data files of a run's folder that the run is not made of.
 func (c *Catalog) filesBeside(s *Snapshot, surveyed survey, lost []run.LostFile) (beside []run.FileBeside) {
 	names := slices.Clone(surveyed.others)
 	for _, file := range lost {
@@ -95,17 +96,21 @@ func (c *Catalog) filesBeside(s *Snapshot, surveyed survey, lost []run.LostFile)
 	}
 	for _, name := range names {
 		location := surveyed.location.Child(name)
-		beside = append(beside, run.FileBeside{Location: location, Open: func() (*h5.File, error) {
+		beside = append(beside, run.FileBeside{Location: location, Open: func() (datafile.File, error) {
 			file, err := c.opener.Open(location)
 			if err != nil {
 				return nil, err
 			}
-			if file.HeldByWriter() && time.Since(file.Info.ModTime).Abs() < stillWritten {
-				return nil, file.Damaged("%s", h5.HeldByWriter)
+			if err := file.Held(); err != nil && time.Since(file.Identify().Info.ModTime).Abs() < stillWritten {
+				return nil, fault.New(fault.ErrDamaged, "%w", err)
 			}
 			// One handle for each version keeps this from growing with every lookup.
-			kept, _ := s.beside.LoadOrStore(file.ID(), file)
-			return kept.(*h5.File), nil
+			id, info := file.ID(), file.Identify().Info
+			if info.IsDir { // each handle on a dataset has an ID of its own
+				id = work.ID{}.With(location.String()).WithNumber(info.Version)
+			}
+			kept, _ := s.beside.LoadOrStore(id, file)
+			return kept.(datafile.File), nil
 		}})
 	}
 	return beside

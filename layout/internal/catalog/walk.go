@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"runfs/internal/h5"
+	"runfs/internal/backend"
+	"runfs/internal/datafile"
 	"runfs/internal/store"
 )
 
@@ -25,7 +26,7 @@ type File struct {
 	Path     string // from the SOURCE, or the base name of a SOURCE that is a file
 	Location store.Location
 	Size     int64
-	Open     func() (*h5.File, error)
+	Open     func() (datafile.Watched, error)
 }
 
 // Walk visits the runs and files under a place, in order. It enters no folder twice.
@@ -70,7 +71,8 @@ func (c *Catalog) filesOf(at string, surveys []survey) []File {
 			if surveyed.kind != singleFile || at == "" {
 				name = path.Join(at, seen.location.Base())
 			}
-			files = append(files, File{name, seen.location, seen.info.Size, func() (*h5.File, error) { return c.opener.Open(seen.location) }})
+			open := func() (datafile.Watched, error) { return c.opener.Open(seen.location) }
+			files = append(files, File{name, seen.location, backend.Size(seen.location, seen.info), open})
 		}
 	}
 	return files

@@ -14,7 +14,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/datafile"
 	"runfs/internal/index"
 	"runfs/internal/run"
 	"runfs/internal/view"
@@ -47,7 +47,7 @@ func (memoryKey) Varies() bool                          { return false }
 func (memoryKey) Describe(int) (run.Description, error) { return run.Description{}, nil }
 
 func (memoryKey) Form(int) run.Form {
-	return run.Form{Element: h5.Element{DType: uint32Type}, Shape: entryShape}
+	return run.Form{Element: datafile.Element{DType: uint32Type}, Shape: entryShape}
 }
 
 func (memoryKey) Open(part int) (array.Array, error) {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
+	"runfs/bp"
+	"runfs/internal/adios"
+	"runfs/internal/datafile"
 	"runfs/internal/format"
 	"runfs/internal/h5"
 	"runfs/internal/names"
@@ -65,14 +69,24 @@ func (f valueFolder) chunkStats(ctx context.Context) (all []chunkstats.Stats, pa
 	if err != nil {
 		return nil, nil, err
 	}
-	each, counts := make([]chunkstats.Stats, len(stored.Datasets)), make([]bool, len(stored.Datasets))
+	datasets := inStepOrder(stored.Datasets)
+	each, counts := make([]chunkstats.Stats, len(datasets)), make([]bool, len(datasets))
+	pageSizes = make([]int64, len(datasets))
 	err = parallel.Each(ctx, len(each), func(i int) (err error) {
-		each[i], counts[i], err = chunkstats.OfDataset(stored.Datasets[i].HDF)
-		each[i].File = stored.Datasets[i].File.Name()
+		switch d := datasets[i].(type) {
+		case *h5.Dataset:
+			each[i], counts[i], err = chunkstats.OfDataset(d.HDF)
+			each[i].File, pageSizes[i] = d.File.Name(), d.File.PageSize()
+		case adios.Variable:
+			var blocks *bp.Array
+			if blocks, err = d.Blocks(ctx); err == nil {
+				each[i], counts[i] = chunkstats.OfBlocks(blocks), d.HasBlocks()
+				each[i].File = d.File.Name()
+			}
+		}
 		return cmp.Or(err, ctx.Err())
 	})
-	for i, d := range stored.Datasets {
-		pageSizes = append(pageSizes, d.File.PageSize())
+	for i := range each {
 		if counts[i] {
 			all = append(all, each[i])
 		}
@@ -80,16 +94,32 @@ func (f valueFolder) chunkStats(ctx context.Context) (all []chunkstats.Stats, pa
 	return all, pageSizes, err
 }
 
-func (f valueFolder) chunkIndex(context.Context) (format.Content, error) {
+func (f valueFolder) chunkIndex(ctx context.Context) (format.Content, error) {
 	stored, err := f.Stored()
 	if err != nil {
 		return nil, err
 	}
 	parts := make([]chunkstats.Part, len(stored.Datasets))
-	for i, d := range stored.Datasets {
-		parts[i] = chunkstats.Part{File: d.File.Name(), Dataset: d.HDF}
+	for i, d := range inStepOrder(stored.Datasets) {
+		switch d := d.(type) {
+		case *h5.Dataset:
+			parts[i] = chunkstats.Part{File: d.File.Name(), Dataset: d.HDF}
+		case adios.Variable:
+			parts[i] = chunkstats.Part{File: d.File.Name(), Blocks: func() (*bp.Array, error) { return d.Blocks(ctx) }}
+		}
 	}
 	return chunkstats.Index(stored.Rank, parts)
+}
+
+// inStepOrder sorts the variables of one ADIOS2 dataset, whose iterations need not ascend.
+func inStepOrder(datasets []datafile.Dataset) []datafile.Dataset {
+	for _, d := range datasets {
+		if v, ok := d.(adios.Variable); !ok || v.File != datasets[0].(adios.Variable).File {
+			return datasets
+		}
+	}
+	byStep := func(a, b datafile.Dataset) int { return cmp.Compare(a.(adios.Variable).Step, b.(adios.Variable).Step) }
+	return slices.SortedFunc(slices.Values(datasets), byStep)
 }
 
 func chunkName(offset []int64) string {

@@ -106,7 +106,7 @@ func (f runFolder) overview() []string {
 	}
 	var size int64
 	for _, file := range r.Files {
-		size += file.Info.Size
+		size += file.Size()
 	}
 	lines = append(lines, fmt.Sprintf("Files\t%d, %s", len(r.Files), quantity.Bytes(size)))
 	if len(r.Auxiliary) > 0 {

@@ -49,7 +49,7 @@ func (f runFolder) ownItems(listsProblems bool) items {
 			subfolder("detectors", func() *Node { return detectorsFolder(f.View) }),
 			subfolder("trains", func() *Node { return trainsFolder(f.View) }),
 			{"aliases", names.Folder, true, f.aliasFolder},
-			subfolder("files", f.files),
+			subfolder("files", f.files).listedIf(!f.Run.Whole.Format.IsPlain),
 			subfolder("auxiliary", func() *Node { return sourceTree{view: f.View, auxiliary: true, leaf: sourceNode}.folder("") }).
 				listedIf(len(f.Run.Whole.Auxiliary) > 0),
 		})

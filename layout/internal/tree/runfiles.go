@@ -4,12 +4,32 @@ import (
 	"context"
 	"slices"
 
+	"runfs/internal/adios"
+	"runfs/internal/datafile"
 	"runfs/internal/h5"
+	"runfs/internal/inputs"
 	"runfs/internal/names"
 	"runfs/internal/run"
+	"runfs/internal/run/steps"
+	"runfs/internal/view"
 )
 
-// files is the HDF5 files of the run's folder, each as a plain file.
+// PlainForm shows a file without regard to any standard that it follows: HDF5 as groups, and an ADIOS2 dataset as a run of steps.
+func PlainForm(file datafile.File, folders *inputs.Folders) (*Node, error) {
+	dataset, ok := file.(*adios.File)
+	if !ok {
+		return Plain(file.(*h5.File), folders)
+	}
+	r, err := steps.Of(dataset)
+	if err != nil {
+		return nil, err
+	}
+	node := Run(view.OfRun(r, folders, view.Naming{Follow: FollowView}))
+	node.Weight += r.Weight()
+	return node, nil
+}
+
+// files is the files of the run's folder, each in its plain form.
 func (f runFolder) files() *Node {
 	r := f.Run.Whole
 	return &Node{
@@ -24,8 +44,8 @@ func (f runFolder) files() *Node {
 			return entries.Sorted(), nil
 		},
 		Lookup: func(ctx context.Context, name string) (*Node, error) {
-			if i := slices.IndexFunc(r.Files, func(file *h5.File) bool { return file.Name() == name }); i >= 0 {
-				return Plain(r.Files[i], f.Inputs)
+			if i := slices.IndexFunc(r.Files, func(file datafile.File) bool { return file.Name() == name }); i >= 0 {
+				return PlainForm(r.Files[i], f.Inputs)
 			}
 			if i := slices.IndexFunc(r.Beside, func(file run.FileBeside) bool { return file.Location.Base() == name }); i >= 0 {
 				return f.fileBeside(ctx, r.Beside[i])
@@ -39,7 +59,7 @@ func (f runFolder) fileBeside(ctx context.Context, beside run.FileBeside) (node 
 	f.Inputs.Use(ctx, beside.Location)
 	file, err := beside.Open()
 	if err == nil {
-		node, err = Plain(file, f.Inputs)
+		node, err = PlainForm(file, f.Inputs)
 	}
 	if err != nil {
 		return brokenFolder(err)

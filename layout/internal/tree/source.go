@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/format"
 	"runfs/internal/h5"
@@ -74,10 +75,10 @@ func findKey(v view.View, name string) (view.View, error) {
 	return v.InKey(full)
 }
 
-func locations(files []*h5.File) []string {
+func locations(files []datafile.File) []string {
 	list := make([]string, len(files))
 	for i, file := range files {
-		list[i] = file.Location.String()
+		list[i] = file.Identify().Location.String()
 	}
 	return list
 }
