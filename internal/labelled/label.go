@@ -26,6 +26,7 @@ type Attributes interface {
 type Scale struct {
 	HasFactor bool
 	Factor    float64 // openPMD's unitSI
+	Name      string  // of the unit that the factor makes, such as eV; may be empty
 	Settled   bool    // @si has been applied, or leaves these values alone
 	Unitless  bool    // a selector has left no units, so that @si has no meaning
 	Mixed     bool    // the factor differs between entries
@@ -47,6 +48,8 @@ func (e Entries) Describe() (label Label, err error) {
 	switch factor := e.Scale.factor(); {
 	case e.Scale.Mixed:
 		label.Units = ""
+	case label.Units != "" && e.Scale.Name != "":
+		label.Units = e.Scale.Name
 	case label.Units != "" && factor != 1:
 		label.Units = strconv.FormatFloat(factor, 'g', -1, 64) + " " + label.Units
 	}

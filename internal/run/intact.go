@@ -1,6 +1,10 @@
 package run
 
-import "runfs/internal/index"
+import (
+	"context"
+
+	"runfs/internal/index"
+)
 
 // Salvager is a Backend whose indexes may point to rows that a key does not have.
 type Salvager interface {
@@ -24,9 +28,9 @@ func (v *View) forKey(source *Source, name string) *View {
 	return &own
 }
 
-func (v *View) index(source *Source, group string) (*index.Index, error) {
+func (v *View) index(ctx context.Context, trains []uint64, source *Source, group string) (*index.Index, error) {
 	if k := v.intact; k != nil && k.source.ID == source.ID && source.GroupOf(k.name) == group {
 		return k.source.Backend.(Salvager).Intact(k.name)
 	}
-	return source.Index(group)
+	return source.indexAmong(ctx, trains, group)
 }

@@ -68,7 +68,7 @@ func (k *KeyView) TrainRows(ctx context.Context, train uint64) (*index.Rows, err
 	if err != nil || rows.FirstPart != index.NoPart {
 		return rows, err
 	}
-	x, err := k.Source.Index(k.Group())
+	x, err := k.Source.indexAmong(ctx, []uint64{train}, k.Group())
 	if err == nil && rows.Lost != nil && !x.Lists(train) {
 		err = k.View.Incomplete(rows.Lost)
 	}

@@ -149,6 +149,11 @@ func (s *Source) FullKey(name string) (string, error) {
 	if _, found := slices.BinarySearch(keys, name+".value"); found && s.Section == ControlSection {
 		return name + ".value", nil
 	}
+	if deriver, ok := s.Backend.(Deriver); ok {
+		if derived, err := deriver.Derives(name); derived || err != nil {
+			return name, err
+		}
+	}
 	return "", nil
 }
 

@@ -125,7 +125,7 @@ func (v *View) choose(ctx context.Context, trains []uint64, oneTrain bool, sourc
 	if err != nil {
 		return nil, index.Choice{}, err
 	}
-	x, err := v.index(source, group)
+	x, err := v.index(ctx, trains, source, group)
 	return x, index.Choice{Trains: trains, ValidOnly: v.ValidOnly, Filters: filters}, err
 }
 

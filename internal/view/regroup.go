@@ -9,6 +9,7 @@ import (
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
+	"runfs/internal/run/pulses"
 	"runfs/internal/work"
 )
 
@@ -113,6 +114,8 @@ func (v View) MostEntries(ctx context.Context) (most int64, err error) {
 	case at >= 0:
 		filters = v.Steps[at].filters
 		most, err = v.Steps[at].most(ctx, v.Key.Name)
+	case pulses.Of(v.Source) != nil:
+		most = several
 	default:
 		return v.mostStored(ctx)
 	}

@@ -21,7 +21,8 @@ func (f runFolder) node() *Node {
 	return &Node{
 		Role: RoleRun, View: &f.View,
 		List: func(ctx context.Context) (names.Listing, error) {
-			return f.items(!f.Run.Whole.HasManyDatasets(), f.hasShortTable(ctx)).entries(), nil
+			all := f.items(!f.Run.Whole.HasManyDatasets(), f.hasShortTable(ctx))
+			return slices.DeleteFunc(all, func(it item) bool { return it.name == pulsesName && !f.hasPulses(ctx) }).entries(), nil
 		},
 		Lookup: func(ctx context.Context, name string) (*Node, error) {
 			if !selector.Is(name) {
@@ -47,6 +48,7 @@ func (f runFolder) ownItems(listsProblems bool) items {
 		items{
 			subfolder("sources", func() *Node { return sourceTree{view: f.View, leaf: sourceNode}.folder("") }),
 			subfolder("detectors", func() *Node { return detectorsFolder(f.View) }),
+			{pulsesName, names.Folder, true, f.pulses},
 			subfolder("trains", func() *Node { return trainsFolder(f.View) }),
 			{"aliases", names.Folder, true, f.aliasFolder},
 			subfolder("files", f.files).listedIf(!f.Run.Whole.Format.IsPlain),

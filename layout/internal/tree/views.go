@@ -17,7 +17,7 @@ import (
 )
 
 // keyFolders is the folders of a run in which the path of a view may start.
-var keyFolders = []string{"sources", "detectors", "auxiliary", "aliases"}
+var keyFolders = []string{"sources", "detectors", "pulses", "auxiliary", "aliases"}
 
 // FollowView is the key at the path of a view in views.yml, with its selectors applied.
 func FollowView(ctx context.Context, v view.View, path string) (view.View, error) {
