@@ -14,6 +14,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/fault"
+	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/internal/work"
 )
@@ -29,6 +30,7 @@ type Folder struct {
 type Folders struct {
 	List    []Folder
 	Cache   *cache.Cache
+	Decodes *parallel.Semaphore // as in h5.Opener
 	Refresh time.Duration
 }
 
@@ -172,15 +174,20 @@ func (file File) Open(limit int64) (io.Reader, error) {
 	if file.Info.Size > limit {
 		return nil, fault.New(fault.ErrTooLarge, "%s has %d bytes, and the limit is %d", file.Location, file.Info.Size, limit)
 	}
+	opened, err := file.open()
+	if err != nil {
+		return nil, err
+	}
+	return io.NewSectionReader(opened, 0, file.Info.Size), nil
+}
+
+func (file File) open() (store.File, error) {
 	opened, err := file.Location.Open()
 	if errors.Is(err, fs.ErrNotExist) || err == nil && opened.Info().Version != file.Info.Version {
 		cache.Put(file.folders.Cache, cache.Metadata, stateKey{location: file.Location.String()}, state{}, 0)
 		return nil, fault.New(fault.ErrChanged, "%s changed while it was being read", file.Location)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return io.NewSectionReader(opened, 0, file.Info.Size), nil
+	return opened, err
 }
 
 type parsedKey[T any] struct {

@@ -73,15 +73,18 @@ func (e Entries) WithoutScale() Entries {
 	return e.WithoutUnits()
 }
 
-// Zip is the scale of values that were combined with others. It is false for a sum of different scales.
-func (s Scale) Zip(operator array.Operator, other Scale) (_ Scale, ok bool) {
+// Zip is the scale of values that were combined with others.
+func (s Scale) Zip(operator array.Operator, other Scale) Scale {
 	switch operator {
 	case array.Times:
 		s.HasFactor, s.Factor = true, s.factor()*other.factor()
 	case array.Over:
 		s.HasFactor, s.Factor = true, s.factor()/other.factor()
-	default:
-		return s, s.Unitless || other.Unitless || s.factor() == other.factor()
 	}
-	return s, true
+	return s
+}
+
+// Matches reports whether two scales have one factor, as far as they still have a meaning.
+func (s Scale) Matches(other Scale) bool {
+	return s.Unitless || other.Unitless || s.factor() == other.factor()
 }

@@ -29,6 +29,7 @@ type Catalog struct {
 	store    *store.Store
 	cache    *cache.Cache
 	opener   *backend.Opener
+	decodes  *parallel.Semaphore
 	refresh  time.Duration
 	noWait   bool
 	confined bool
@@ -60,7 +61,7 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 		return nil, err
 	}
 	catalog := &Catalog{
-		store: files, cache: c, opener: backend.NewOpener(c, opts.Decodes, opts.Index, opts.Shared),
+		store: files, cache: c, decodes: opts.Decodes, opener: backend.NewOpener(c, opts.Decodes, opts.Index, opts.Shared),
 		refresh: opts.Refresh, noWait: opts.NoWait, confined: opts.Confined, recent: recent,
 	}
 	if err := catalog.locateInputs(opts.Inputs); err != nil {

@@ -24,7 +24,7 @@ func (c *Catalog) locateInputs(paths []string) error {
 
 // inputsOf is the folders that were named, and then those of the proposals that the data is in.
 func (c *Catalog) inputsOf(surveys []survey) *inputs.Folders {
-	folders := &inputs.Folders{List: slices.Clone(c.inputs), Cache: c.cache, Refresh: c.refresh}
+	folders := &inputs.Folders{List: slices.Clone(c.inputs), Cache: c.cache, Decodes: c.decodes, Refresh: c.refresh}
 	for _, surveyed := range surveys {
 		usr := proposalUsr(dataFolder(surveyed))
 		for _, name := range []string{"runfs", "geometry"} {
