@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -178,6 +179,8 @@ func TestSecretsOfAURLStayHidden(t *testing.T) {
 	wantText(t, d.Stderr(), "entry/image/data.npy")
 	shown += d.Stdout() + d.Stderr() + string(readFile(t, "/proc/mounts")) +
 		string(readFile(t, d.Path(".runfs/errors.log"))) + string(readFile(t, d.Path(".runfs/status.json")))
+	shown += string(readFile(t, fmt.Sprintf("/proc/%d/cmdline", d.Pid)))
+	wantText(t, shown, "--log-level=debug\x00"+server.URL+"/tree.h5")
 	if strings.Contains(shown, "SECRET") {
 		t.Errorf("a secret is in:\n%s", shown)
 	}

@@ -35,6 +35,7 @@ Exit codes:
 exec exits as its command did.`
 
 func main() {
+	hideSecretsFromPS()
 	os.Exit(run(newRootCommand()))
 }
 

@@ -29,22 +29,3 @@ func withPath(path string, err error) error {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// hideSecrets removes from text the user, password, query and fragment of each URL among args.
-func hideSecrets(text string, args []string) string {
-	for _, arg := range args {
-		_, rest, isURL := strings.Cut(arg, "://")
-		if !isURL {
-			continue
-		}
-		if i := strings.IndexAny(rest, "?#"); i >= 0 && i+1 < len(rest) {
-			text = strings.ReplaceAll(text, rest[i:], "")
-			rest = rest[:i]
-		}
-		authority, _, _ := strings.Cut(rest, "/")
-		if i := strings.LastIndex(authority, "@"); i >= 0 {
-			text = strings.ReplaceAll(text, "://"+authority[:i+1], "://")
-		}
-	}
-	return text
-}

@@ -63,6 +63,9 @@ func Prepare(ctx context.Context, tree *layout.Tree, treePath, dest string, opts
 	if e.dest, err = findDestination(dest, top, tree.LocalPaths()); err != nil {
 		return nil, err
 	}
+	if err := e.checkEnding(); err != nil {
+		return nil, err
+	}
 	// A new name is checked before the walk, which may take long, and the others during it.
 	if e.dest.name != "" {
 		if err := e.claim(e.dest.name, top.Kind()); err != nil {
@@ -126,7 +129,6 @@ func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
 		w.labelExisting(e.top)
 		e.noteLeftovers()
 	}
-	e.noteEnding()
 	return e.notes.lines(), nil
 }
 

@@ -36,10 +36,11 @@ func (e *Export) namesOfOtherExports() []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-// noteEnding warns of a file that is named as another format: read as raw, a header gives numbers too.
-func (e *Export) noteEnding() {
+// checkEnding refuses to name a file as another format: read as raw, a header gives numbers too.
+func (e *Export) checkEnding() error {
 	is, named := path.Ext(e.top.Path()), path.Ext(e.dest.name)
 	if e.top.Kind() == layout.File && is != named && format.ByEnding(is) != nil && format.ByEnding(named) != nil {
-		e.notes.add(fmt.Sprintf("%s is in the %s format, despite its name: a file is copied as it is", e.dest.name, is), "", 0)
+		return fmt.Errorf("%s would hold the %s format, since a file is copied as it is: let PATH and DEST end alike", e.dest.name, is)
 	}
+	return nil
 }

@@ -95,7 +95,16 @@ func TestWhatCouldBeMisreadGetsAWarning(t *testing.T) {
 	}
 	warnings := must(try(t, tree, motor+"/@index=5:7", folder, Options{Format: CSV, Force: true}))
 	wantMentions(t, warnings, "not part of this export: data.npy, entry_train_ids.npy")
-	wantMentions(t, must(try(t, tree, motor+"/data.npy", folder+"/x.raw", Options{})), "x.raw is in the .npy format")
+}
+
+func TestAFileIsNotNamedAsAnotherFormat(t *testing.T) {
+	tree, folder := open(t, demoRun), t.TempDir()
+	_, err := try(t, tree, motor+"/data.npy", folder+"/x.raw", Options{})
+	wantError(t, err, "x.raw would hold the .npy format")
+	if left := must(os.ReadDir(folder)); len(left) > 0 {
+		t.Errorf("it wrote %v", left)
+	}
+	must(try(t, tree, motor+"/data.npy", folder+"/x.bak", Options{}))
 }
 
 func TestSourceIsNeverWritten(t *testing.T) {
