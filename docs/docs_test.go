@@ -38,11 +38,11 @@ func pages(t *testing.T) map[string]string {
 }
 
 // A console block has lines "$ command", each followed by what it prints on either stream.
-// Its commands share a shell, which starts in a mount of the demo run.
+// Its commands share a shell, which starts in a mount of the demo.
 // That has ~/inputs as its inputs folder, and ~/runfs is this repository.
 func TestConsoleBlocks(t *testing.T) {
-	demo, inputs := mounttest.Path("testdata/demo/r0042"), t.TempDir()
-	mount := mounttest.Mount(t, "--inputs", inputs, "--inputs", demo, demo)
+	root, inputs := mounttest.Mountpoint(t), t.TempDir()
+	mount := mounttest.Serve(t, root, mounttest.Command(t, "demo", "--inputs", inputs, root))
 	blocks := 0
 	for page, text := range pages(t) {
 		for _, block := range fence.FindAllStringSubmatch(text, -1) {

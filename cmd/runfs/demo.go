@@ -29,7 +29,11 @@ const demoCommands = `  cat README.txt
   cat aliases/frames/@index=0:10/@roi=16:48,16:48/info.json
   python3 -c "import numpy as np; print(np.load('aliases/xgm/trains/10003.npy').shape)"
   xdg-open detectors/MID_DET_AGIPD1M-1-corr/image.data/@masked/stats/preview.png
+  ls more/ more/pump-probe/aliases/
 `
+
+// demoHalfRefresh is for the tree, and again for the kernel. An edit in --inputs then shows as soon as in a mount.
+const demoHalfRefresh = time.Second
 
 func newDemoCommand() *cobra.Command {
 	var serve bool
@@ -39,7 +43,8 @@ func newDemoCommand() *cobra.Command {
 		Use:   "demo [MOUNTPOINT]",
 		Short: "Mount a small built-in run, to look around",
 		Long: `Demo mounts a small synthetic run that is built into runfs, at MOUNTPOINT or in a
-temporary folder, and prints a few commands to try. Ctrl-C unmounts it. Where FUSE
+temporary folder, and prints a few commands to try. Ctrl-C unmounts it. Its folder
+more/ has four further runs and a simulation, for the manual's examples. Where FUSE
 is missing, it says what to install and shows the tree without a mount.
 
 With --serve it needs no FUSE, and shows the run to a browser as 'runfs serve' does.`,
@@ -57,6 +62,7 @@ With --serve it needs no FUSE, and shows the run to a browser as 'runfs serve' d
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.confined = serve // for links in --inputs
+			flags.refresh = demoHalfRefresh
 			tree, err := layout.OpenFS(demo.Run, "r0042", flags.options())
 			if err != nil {
 				return err
@@ -87,7 +93,7 @@ func mountDemo(out io.Writer, tree *layout.Tree, args []string) error {
 		defer os.Remove(folder)
 		args = []string{folder}
 	}
-	server, mountpoint, err := mountTree(tree, args[0], fs.Options{Timeout: time.Minute})
+	server, mountpoint, err := mountTree(tree, args[0], fs.Options{Timeout: demoHalfRefresh})
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"runfs/cache"
 	"runfs/internal/array"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/work"
 )
@@ -131,7 +130,7 @@ func (d *decoder) decode(ctx context.Context, first int64, dst []pattern) error 
 	}
 	switch {
 	case err == nil:
-	case !h5.IsMalformed(err):
+	case !fault.IsMalformed(err):
 		return err
 	case len(dst) == 1:
 		dst[0].err = err

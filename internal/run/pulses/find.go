@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
 	"runfs/internal/work"
@@ -68,7 +67,7 @@ func findTiming(ctx context.Context, r *run.Run) (timing, error) {
 		err := parallel.Each(ctx, len(candidates), func(i int) (err error) {
 			source := r.Sources[candidates[i]]
 			// Damage in some motor must not hide the pulses. In a timing channel, reading it says why.
-			if fits[i], err = hasAll(source, kind.keys); h5.IsMalformed(err) {
+			if fits[i], err = hasAll(source, kind.keys); fault.IsMalformed(err) {
 				fits[i], err = isPatternChannel(source), nil
 			}
 			return err

@@ -12,6 +12,7 @@ import (
 	"runfs/internal/names"
 	"runfs/internal/run"
 	"runfs/internal/run/detector"
+	"runfs/internal/run/pulses"
 	"runfs/internal/selector"
 	"runfs/internal/view"
 )
@@ -99,6 +100,9 @@ func (s source) info(context.Context) (any, error) {
 	info := map[string]any{
 		"source": s.Source.Name, "section": s.Source.Section, "keys": append([]string{}, keys...), "index_groups": groups,
 		"device_class": values["classId.value"], "files": locations(s.Source.Files), "origin": s.Source.Origin,
+	}
+	if beamline := pulses.Of(s.Source); beamline != nil {
+		info["timing_source"] = beamline.TimingSource()
 	}
 	if d := detector.Of(s.Source); d != nil {
 		return info, d.Describe(s.Run, info)
