@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/fault"
 	"runfs/internal/format/cbf"
 	"runfs/internal/labelled"
@@ -13,34 +14,74 @@ import (
 func (m images) fitCBF() bool { return m.Values.DType().IsReal() && !m.colour }
 
 // cbfFolder has a miniCBF file for each image, counted from 1.
-func cbfFolder(e labelled.Entries) (Output, error) {
+func cbfFolder(e labelled.Entries, fill string) (Output, error) {
 	m, _ := imagesOf(e)
 	if m.height*m.width > cbf.MaxPixels {
 		return Output{}, fault.New(fault.ErrTooLarge, "%s: a CBF holds at most %d pixels; cut the image with @roi", e.Title, cbf.MaxPixels)
 	}
-	return m.folder("frame_", 6, ".cbf", 1, m.cbf), nil
+	// Readers would take the planes of a frame for successive images of the scan.
+	if grid, n := e.Grid(), len(e.Grid().Kept); grid.IsFrames && n > 3 && array.Count(grid.Kept[1:n-2].Shape()) > 1 {
+		return Output{}, fault.New(fault.ErrInvalid,
+			"%s: each frame has several thresholds or modules, and a CBF is one image; choose one with @roi, as in @roi=:,0", e.Title)
+	}
+	markers, err := cbf.ParseMarkers(fill)
+	return m.folder("frame_", 6, ".cbf", 1, func(ctx context.Context, image int64) (Content, error) { return m.cbf(ctx, image, markers) }), err
 }
 
-func (m images) cbf(ctx context.Context, image int64) (Content, error) {
+func (m images) cbf(ctx context.Context, image int64, markers cbf.Markers) (Content, error) {
 	experiment, err := m.experiment(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dtype, count := m.Values.DType(), m.height*m.width
-	header, err := experiment.Header(image/m.planes, dtype, m.height, m.width)
+	count := m.height * m.width
+	header, err := experiment.Header(image/m.planes, m.Values.DType(), m.height, m.width)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Title, err)
 	}
 	coded := &made{array.DType{Kind: array.Void, Size: cbf.PixelBytes}, count, func(ctx context.Context, first int64, dst []byte) error {
 		previous := min(first, 1)
-		values := make([]byte, (int(previous)+len(dst)/cbf.PixelBytes)*dtype.Size)
-		if err := m.Values.Read(ctx, image*count+first-previous, values); err != nil {
+		scratch := buffer.Get(4 * (previous + int64(len(dst)/cbf.PixelBytes)))
+		defer scratch.Release()
+		pixels := array.View[int32](scratch.Bytes)
+		if err := m.cbfPixels(ctx, image*count+first-previous, pixels, markers); err != nil {
 			return err
 		}
-		return cbf.Code(dst, dtype, values)
+		return cbf.Code(dst, pixels)
 	}}
 	before, after := cbf.Frame(header, m.height, m.width)
 	return Join(Bytes(before), Raw(coded), Bytes(after)), nil
+}
+
+// cbfPixels fills dst from a flat position on. Values that tell their own marks are read once.
+func (m images) cbfPixels(ctx context.Context, first int64, dst []int32, markers cbf.Markers) error {
+	in, n := m.ToReduce(), len(dst)
+	valueBytes := n * in.Values.DType().Size
+	scratch := buffer.Get(int64(valueBytes + 3*n))
+	defer scratch.Release()
+	values, flags := scratch.Bytes[:valueBytes], scratch.Bytes[valueBytes:]
+	clear(flags)
+	isAbsent, isMarked, isBad := flags[:n], flags[n:2*n], flags[2*n:]
+	err := in.Values.Read(ctx, first, values)
+	switch {
+	case err != nil:
+	case !in.Marked.IsEmpty():
+		in.Marked.Find(isMarked, values)
+		m.Marks.Bad.Find(isBad, values)
+	case m.Marks != nil:
+		if in.Gaps = m.Absent(); !m.Marks.Bad.IsEmpty() {
+			err = m.Marks.Bad.Where(m.Marks.Stored).Read(ctx, first, isBad)
+		}
+	}
+	if err == nil && in.Gaps != nil {
+		err = in.Gaps.Read(ctx, first, isAbsent)
+	}
+	if err != nil {
+		return err
+	}
+	for i, marked := range isMarked {
+		isAbsent[i] |= marked
+	}
+	return markers.Pixels(dst, in.Values.DType(), values, isAbsent, isBad)
 }
 
 // experiment is what the data's files say of the images in view, and then the user.

@@ -22,7 +22,7 @@ var Formats = []*Format{
 	{Name: "tiff", Entry: "frames", Accepts: imagesThat(images.any), Listed: imagesThat(images.areSingle), Folder: framesFolder},
 	{Name: "zarr", Entry: "data.zarr", Accepts: hasZarr, Listed: always, HasTrainIDs: true, Folder: zarrFolder},
 	{Name: "multitiff", Entry: "data.tif", Accepts: imagesThat(images.areSome), File: tiffStack},
-	{Name: "cbf", Entry: "cbf", Accepts: imagesThat(images.fitCBF), Folder: cbfFolder, Info: describeCBF},
+	{Name: "cbf", Entry: "cbf", Accepts: imagesThat(images.fitCBF), Filling: cbfFolder, Info: describeCBF},
 	{Name: "h5", Entry: "data.h5", Accepts: fitsHDF5, File: hdf5File},
 	{Name: "mat", Entry: "data.mat", Accepts: fitsMAT, File: matFile},
 	{HeaderOf: RawFormat, Entry: "data.nhdr", Accepts: fitsNRRD, File: nrrdHeader},
@@ -58,6 +58,16 @@ type Format struct {
 	// One of these is set. The strings that they get are padded to one width.
 	File   func(ctx context.Context, e labelled.Entries) (Content, error)
 	Folder func(e labelled.Entries) (Output, error)
+	// Filling makes a folder that has its own values for gaps. It takes entries that are not Filled, and the argument of @fill.
+	Filling func(e labelled.Entries, fill string) (Output, error)
+
+	fill string
+}
+
+// WithFill is a format that has Filling, under @fill.
+func (f Format) WithFill(fill string) *Format {
+	f.fill = fill
+	return &f
 }
 
 // Output is a file, or else a folder, in some format.
@@ -117,8 +127,11 @@ func (f *Format) Open(ctx context.Context, e labelled.Entries) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	if f.Folder != nil {
+	switch {
+	case f.Folder != nil:
 		return f.Folder(e)
+	case f.Filling != nil:
+		return f.Filling(e, f.fill)
 	}
 	out := Output{Values: e.Values}
 	if f.Measured {

@@ -12,6 +12,8 @@ import (
 type Grid struct {
 	// Kept is what is in view of the array that is described.
 	Kept array.Region
+	// IsFrames says that it is the frames of a diffraction experiment, a step of the first axis for each exposure.
+	IsFrames bool
 	// Either may be nil. They read metadata, so they are asked only when a header is wanted.
 	Mesh       func() (*Mesh, error)
 	Experiment func(ctx context.Context) (cbf.Experiment, error)

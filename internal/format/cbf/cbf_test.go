@@ -1,6 +1,7 @@
 package cbf
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -25,20 +26,21 @@ func TestCode(t *testing.T) {
 		{array.Uint, 2, []uint16{65535, 65534}, []int32{-1, 65534}},
 		{array.Uint, 4, []uint32{1<<31 - 1, 0, 1<<32 - 1}, []int32{1<<31 - 1, 0, -1}},
 		{array.Uint, 8, []uint64{1<<64 - 1, 7}, []int32{-1, 7}},
-		{array.Int, 4, []int32{1<<31 - 1, -1 << 31, -5}, []int32{1<<31 - 1, -1 << 31, -5}},
+		{array.Int, 4, []int32{1<<31 - 1, -1 << 31, -5}, []int32{1<<31 - 1, -2, -5}},
+		{array.Int, 8, []int64{0, -1 << 31, 0}, []int32{0, -2, 0}},
 		{array.Float, 8, []float64{0.5, 1.5, -2.6, nan}, []int32{0, 2, -3, -1}},
 		{array.Uint, 4, []uint32{1<<32 - 2}, nil},
 		{array.Uint, 8, []uint64{1<<32 - 1}, nil},
 		{array.Int, 8, []int64{-1<<31 - 1}, nil},
 		{array.Float, 8, []float64{inf}, nil},
 		{array.Float, 4, []float32{1 << 31}, nil},
-		{array.Int, 4, []int32{-1 << 31}, nil},
 		{array.Int, 4, []int32{-1, 1<<31 - 1}, nil},
 	} {
 		dtype := array.DType{Kind: c.kind, Size: c.size}
 		data, _ := binary.Append(nil, binary.LittleEndian, c.values)
-		coded := make([]byte, len(data)/c.size*PixelBytes)
-		if err := Code(coded, dtype, data); c.want == nil || err != nil {
+		n := len(data) / c.size
+		coded, pixels, none := make([]byte, n*PixelBytes), make([]int32, n), make([]byte, n)
+		if err := cmp.Or(Markers{gap, bad}.Pixels(pixels, dtype, data, none, none), Code(coded, pixels)); c.want == nil || err != nil {
 			if c.want != nil || !errors.Is(err, fault.ErrRange) {
 				t.Errorf("%v: %v", c.values, err)
 			}
@@ -51,7 +53,7 @@ func TestCode(t *testing.T) {
 			got = append(got, pixel)
 		}
 		rest := make([]byte, len(coded)-PixelBytes)
-		if err := Code(rest, dtype, data); err != nil || !slices.Equal(got, c.want) || !slices.Equal(rest, coded[PixelBytes:]) {
+		if err := Code(rest, pixels); err != nil || !slices.Equal(got, c.want) || !slices.Equal(rest, coded[PixelBytes:]) {
 			t.Errorf("%v: got %v, and from the second on % x, %v", c.values, got, rest, err)
 		}
 	}

@@ -14,52 +14,26 @@ import (
 // PixelBytes is the size of a difference in its 32-bit form. Writing each so fixes the size of the file.
 const PixelBytes = 7
 
-// gap is what stands for a pixel without a value.
-const gap = -1
-
 // MaxPixels keeps the coded size in the 32 bits that readers hold it in.
 const MaxPixels = math.MaxInt32 / PixelBytes
 
-// Code fills dst with the coding of the last len(dst)/PixelBytes of values, which are real numbers.
-// If values has one more, that is the pixel before them; if not, they start an image.
-func Code(dst []byte, t array.DType, values []byte) error {
+// Code fills dst with the coding of the last len(dst)/PixelBytes of pixels.
+// If pixels has one more, that is the one before them; if not, they start an image.
+func Code(dst []byte, pixels []int32) error {
 	var previous int32
-	for ; len(values) > 0; values = values[t.Size:] {
-		pixel, ok := toPixel(t, values[:t.Size])
-		if !ok {
-			return fault.New(fault.ErrRange, "the value %v does not fit the int32 of a CBF", array.Float64At(t, values, 0))
+	if len(pixels)*PixelBytes > len(dst) {
+		previous, pixels = pixels[0], pixels[1:]
+	}
+	for _, pixel := range pixels {
+		difference := pixel - previous // wraps round, as it does in readers
+		if difference == math.MinInt32 {
+			return fault.New(fault.ErrRange, "a CBF cannot hold a step of 2³¹, from %d to %d", previous, pixel)
 		}
-		if len(values)*PixelBytes == len(dst)*t.Size {
-			difference := pixel - previous // wraps round, as it does in readers
-			if difference == math.MinInt32 {
-				return fault.New(fault.ErrRange, "a CBF cannot hold a step of 2³¹, from %d to %d", previous, pixel)
-			}
-			dst[0], dst[1], dst[2] = 0x80, 0x00, 0x80 // "not 8 bits", "not 16 bits"
-			binary.LittleEndian.PutUint32(dst[3:], uint32(difference))
-			dst = dst[PixelBytes:]
-		}
-		previous = pixel
+		dst[0], dst[1], dst[2] = 0x80, 0x00, 0x80 // "not 8 bits", "not 16 bits"
+		binary.LittleEndian.PutUint32(dst[3:], uint32(difference))
+		dst, previous = dst[PixelBytes:], pixel
 	}
 	return nil
-}
-
-func toPixel(t array.DType, value []byte) (int32, bool) {
-	switch t.Kind {
-	case array.Uint:
-		n := array.LoadUint(value)
-		if t.Size > 1 && n == math.MaxUint64>>(64-8*t.Size) {
-			return gap, true
-		}
-		return int32(n), n <= math.MaxInt32
-	case array.Int:
-		n := array.LoadInt(value)
-		return int32(n), n == int64(int32(n))
-	}
-	x := math.RoundToEven(array.Float64At(t, value, 0))
-	if math.IsNaN(x) {
-		return gap, true
-	}
-	return int32(x), x >= math.MinInt32 && x <= math.MaxInt32
 }
 
 // largestPixel is the largest value that an image of that type can have in a CBF.

@@ -16,12 +16,19 @@ import (
 )
 
 // formatItems is the values in each format that accepts them.
-func formatItems(e labelled.Entries, identity []Xattr) items {
+func (f valueFolder) formatItems(e labelled.Entries) items {
 	var all items
-	for _, f := range format.Formats {
-		if f.Accepts(e) {
-			all = append(all, item{f.Entry, f.Kind(), f.Listed != nil && f.Listed(e), func(ctx context.Context) (*Node, error) {
-				return openFormat(ctx, f, e, identity)
+	for _, form := range format.Formats {
+		if form.Accepts(e) {
+			all = append(all, item{form.Entry, form.Kind(), form.Listed != nil && form.Listed(e), func(ctx context.Context) (*Node, error) {
+				if form.Filling == nil {
+					return openFormat(ctx, form, e, f.identity())
+				}
+				unfilled, err := f.Unfilled(ctx)
+				if err != nil {
+					return nil, err
+				}
+				return openFormat(ctx, form.WithFill(f.Fill), unfilled, f.identity())
 			}})
 		}
 	}

@@ -81,7 +81,7 @@ func (f valueFolder) items(e labelled.Entries) items {
 	case tooLarge(e) != nil:
 		all = refusedArrays(tooLarge(e), false)
 	default:
-		all = formatItems(e, f.identity())
+		all = f.formatItems(e)
 		if e.HasArray() {
 			all = append(all, subfolder("stats", func() *Node { return f.stats(e) }).refused(e.Refusal))
 		}

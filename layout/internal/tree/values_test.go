@@ -38,7 +38,7 @@ func TestCSVIsListedUpTo100000Values(t *testing.T) {
 		{pair, []int64{50_001}, false},
 	} {
 		v := labelled.Entries{Values: array.Constant(c.element.DType, c.shape, nil), Element: c.element}
-		if listed := slices.Contains(formatItems(v, nil).entries(), names.Entry{Name: "data.csv", Kind: names.File}); listed != c.listed {
+		if listed := slices.Contains(valueFolder{}.formatItems(v).entries(), names.Entry{Name: "data.csv", Kind: names.File}); listed != c.listed {
 			t.Errorf("%v %v: listed is %t", c.element.DType, c.shape, listed)
 		}
 	}
