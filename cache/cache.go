@@ -38,12 +38,13 @@ const (
 // Cache is safe for concurrent use.
 type Cache struct {
 	budget int64
+	others func() int64
 
-	mu      sync.Mutex
-	lists   [2]*simplelru.LRU[any, *entry]
-	bytes   [2]int64
-	lent    int64
-	loading map[any]*entry
+	mu       sync.Mutex
+	lists    [2]*simplelru.LRU[any, *entry]
+	bytes    [2]int64
+	reserved int64
+	loading  map[any]*entry
 	// The last value of each class that was too large for the budget. It is held
 	// while in use, or every small read of a huge chunk would decode it again.
 	oversize     [2]*entry
@@ -68,7 +69,7 @@ type Stats struct {
 
 // New returns a cache whose values cost at most budget bytes in all.
 func New(budget int64) *Cache {
-	c := &Cache{budget: budget, loading: map[any]*entry{}}
+	c := &Cache{budget: budget, others: func() int64 { return 0 }, loading: map[any]*entry{}}
 	for class := range c.lists {
 		// The only error is for a size below 1.
 		c.lists[class], _ = simplelru.NewLRU(math.MaxInt, func(_ any, e *entry) { c.bytes[class] -= e.cost })
@@ -165,34 +166,6 @@ func (c *Cache) Stats() Stats {
 	return Stats{Budget: c.budget, Bytes: c.bytes[Bulk] + c.bytes[Metadata], Entries: entries, Hits: c.hits, Misses: c.misses}
 }
 
-// Lend gives up so many bytes of the room of Bulk values to other uses, until giveBack is called, once.
-// Bulk keeps a quarter of the budget whatever is lent, and no metadata is dropped for it.
-func (c *Cache) Lend(bytes int64) (giveBack func()) {
-	change := func(by int64) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.lent += by
-		c.freeWhatIsLent()
-	}
-	change(bytes)
-	return func() { change(-bytes) }
-}
-
-func (c *Cache) freeWhatIsLent() {
-	for c.lists[Bulk].Len() > 1 && c.bytes[Bulk] > max(c.budget/4, c.budget-c.bytes[Metadata]-c.lent) {
-		c.lists[Bulk].RemoveOldest()
-	}
-}
-
-// Room is about how many bytes of Bulk values would stay, beside the metadata that is kept
-// now. It moves in eighths of the budget, so that plans which rest on it seldom change.
-func (c *Cache) Room() int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	step := max(1, c.budget/8)
-	return max(c.budget/4, c.budget-(c.bytes[Metadata]+c.lent)/step*step)
-}
-
 func (c *Cache) find(class Class, key any) *entry {
 	if e, ok := c.lists[class].Get(key); ok {
 		if e.err == nil || time.Since(e.stamp) < failureLifetime {
@@ -246,7 +219,7 @@ func (c *Cache) store(class Class, e *entry) {
 	for c.bytes[Bulk]+c.bytes[Metadata] > c.budget {
 		c.lists[c.victim(class)].RemoveOldest()
 	}
-	c.freeWhatIsLent()
+	c.giveWay()
 }
 
 // victim picks the class to evict from. Bulk data keeps a quarter of the budget,

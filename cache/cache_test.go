@@ -133,7 +133,7 @@ func TestAPanicFailsTheWaitersAndIsNotKept(t *testing.T) {
 	})
 }
 
-func TestWhatIsLentIsFreedAndComesBack(t *testing.T) {
+func TestWhatIsReservedIsFreedAndComesBack(t *testing.T) {
 	const each = 1 << 20
 	c := New(16 * each)
 	fill := func() int64 {
@@ -143,22 +143,26 @@ func TestWhatIsLentIsFreedAndComesBack(t *testing.T) {
 		return c.Stats().Entries
 	}
 	fill()
-	giveBack := c.Lend(6 * each)
+	release := c.Reserve(6 * each)
 	if c.Stats().Entries != 10 || fill() != 10 || c.Room() != 10*each {
-		t.Errorf("with 6 of 16 lent: %+v, and room for %d", c.Stats(), c.Room())
+		t.Errorf("with 6 of 16 reserved: %+v, and room for %d", c.Stats(), c.Room())
 	}
-	giveRestBack := c.Lend(100 * each)
+	releaseRest := c.Reserve(100 * each)
 	if fill() != 4 {
 		t.Errorf("a quarter should stay: %+v", c.Stats())
 	}
-	giveBack()
-	if giveRestBack(); fill() != 16 {
-		t.Errorf("with nothing lent: %+v", c.Stats())
+	release()
+	if releaseRest(); fill() != 16 {
+		t.Errorf("with nothing reserved: %+v", c.Stats())
 	}
-	defer c.Lend(100 * each)()
+	c.GiveWayTo(func() int64 { return 2 * each })
+	if fill() != 14 {
+		t.Errorf("with 2 of 16 in other use: %+v", c.Stats())
+	}
+	defer c.Reserve(100 * each)()
 	Put(c, Metadata, "first", 1, 5*each)
 	Put(c, Metadata, "second", 2, 5*each)
 	if _, kept := Peek[string, int](c, Metadata, "first"); !kept {
-		t.Error("metadata was dropped for a loan")
+		t.Error("metadata was dropped for a reservation")
 	}
 }

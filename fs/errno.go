@@ -3,8 +3,6 @@ package fs
 import (
 	"errors"
 	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -54,10 +52,4 @@ func (f *fileSystem) fail(path string, err error) fuse.Status {
 		}
 	}
 	return fuse.EIO
-}
-
-// panicError logs the stack of a panic that is being recovered from.
-func panicError(log *slog.Logger, cause any) error {
-	log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
-	return fmt.Errorf("internal error: %v", cause)
 }

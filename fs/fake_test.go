@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"runfs/internal/array"
+	"runfs/internal/budget"
 	"runfs/layout"
 )
 
@@ -295,3 +296,5 @@ func (n numbers) Len() int64 { return int64(n) }
 func (numbers) At(i int64) layout.Entry {
 	return layout.Entry{Name: strconv.FormatInt(i, 10), Kind: layout.File}
 }
+
+func (*fakeTree) Budget() budget.Budget { return budget.For(budget.DefaultCacheSize) }

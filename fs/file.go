@@ -69,7 +69,7 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 	out.OpenFlags = fuse.FOPEN_NOFLUSH
 	if direct && verbatim {
 		out.OpenFlags = 0 // see Flush
-		file.stream.LendWith(func(off, length int64) []array.Extent {
+		file.stream.SpliceWith(func(off, length int64) []array.Extent {
 			extents, _, _ := file.item.Extents(ctx, off, length)
 			return extents
 		})
@@ -141,8 +141,8 @@ func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) (
 			return struct{}{}, err
 		}
 		var err error
-		if lent := f.splice(read); lent != nil {
-			result = lent
+		if piped := f.splice(read); piped != nil {
+			result = piped
 		} else {
 			err = read.Wait()
 		}

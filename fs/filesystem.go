@@ -12,8 +12,6 @@ import (
 	"runfs/internal/readahead"
 )
 
-const defaultReadAhead = 48 << 20
-
 // fileSystem answers the kernel's requests. No lock of its own is held while the tree works.
 type fileSystem struct {
 	readOnly
@@ -42,7 +40,7 @@ func newFileSystem(t tree, opts Options, device int) *fileSystem {
 		device:   device,
 		owner:    fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		nodes:    newNodeTable(cmp.Or(opts.pruning.limit, defaultNodeLimit)),
-		ahead:    readahead.NewPool(cmp.Or(opts.ReadAhead, defaultReadAhead)),
+		ahead:    readahead.NewPool(t.Budget().ReadAhead),
 		splices:  semaphore.NewWeighted(mostSplices()),
 	}
 	t.AddStatus("fuse", f.counters)
@@ -64,7 +62,7 @@ func (f *fileSystem) counters() map[string]int64 {
 		"read_ahead_bytes_now":     ahead.Held,
 		"read_ahead_bytes_fetched": ahead.Fetched,
 		"read_ahead_bytes_used":    ahead.Served,
-		"bytes_mapped":             ahead.Lent,
+		"bytes_mapped":             ahead.Spliced,
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"runfs/fs/internal/device"
+	"runfs/internal/parallel"
 	"runfs/layout"
 )
 
@@ -46,8 +47,6 @@ type Options struct {
 	// DirectIO bypasses the page cache for every file, and PageCache for none. With
 	// neither, large arrays bypass it, if the kernel can then still map them.
 	DirectIO, PageCache bool
-	// ReadAhead is the most bytes that are read ahead for all readers; 48 MiB if 0.
-	ReadAhead int64
 	// Log may be nil.
 	Log *slog.Logger
 
@@ -117,7 +116,7 @@ func fuseOptions(opts Options) *fuse.MountOptions {
 		MaxBackground: backgroundSlots,
 		Logger:        slog.NewLogLogger(opts.Log.Handler(), slog.LevelDebug),
 		PanicHandler: func(cause any) fuse.Status {
-			opts.Log.Error("request failed", "cause", panicError(opts.Log, cause))
+			opts.Log.Error("request failed", "cause", parallel.PanicError(cause))
 			return fuse.EIO
 		},
 		// Even its adaptive mode looks up the first names of every listing, and some sizes are costly.

@@ -7,6 +7,7 @@ import (
 
 	"runfs/fs/internal/caller"
 	"runfs/internal/fault"
+	"runfs/internal/parallel"
 	"runfs/layout"
 )
 
@@ -39,19 +40,17 @@ func await[T any](f *fileSystem, req request, work func(context.Context) (T, err
 	req.leave = leave
 	f.watchdog.watch(req)
 	defer func() {
-		if cause := recover(); cause != nil {
-			value, err = none, panicError(f.opts.Log, cause)
-		}
 		if !f.watchdog.reclaim(req) {
 			value, err = none, errInterrupted
 		}
 	}()
+	defer parallel.Recover(&err)
 	return work(ctx)
 }
 
 // wantsOut trusts the caller's signals over the kernel's interrupt, which is sent
 // for any signal, only once, and never for a read that fills the page cache.
-func (r request) wantsOut() bool {
+func (r request) wantsOut(searchDescriptors bool) bool {
 	thread := caller.Thread(r.Pid)
 	switch thread.Mood() {
 	case caller.Dying:
@@ -62,7 +61,7 @@ func (r request) wantsOut() bool {
 	case caller.Waiting:
 		// RELEASE waits for read-ahead, so nothing tells of a close. A mistake here does no harm:
 		// if read-ahead fails, the kernel asks again for the pages that someone wants.
-		if r.ahead != nil && closeChecks.allow(func() bool { return thread.HasClosed(r.ahead.node.path) && !thread.Maps(r.reading) }) {
+		if searchDescriptors && r.ahead != nil && thread.HasClosed(r.ahead.node.path) && !thread.Maps(r.reading) {
 			r.ahead.refused.Store(true)
 			return true
 		}

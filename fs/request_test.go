@@ -193,7 +193,7 @@ func TestEveryWaitingCallerGetsATurn(t *testing.T) {
 	for i := range uint64(callers) {
 		w.waiting[i] = watched{request: request{unique: i}}
 	}
-	for range 6 {
+	for range 200 { // the chance that one is missed is below 1e-16
 		due := w.due()
 		if len(due) > looksAtOnce {
 			t.Errorf("%d are looked at at once", len(due))

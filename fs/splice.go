@@ -33,7 +33,7 @@ type spliced struct {
 // splice returns nil if the read must be copied instead.
 func (f *fileSystem) splice(read *readahead.Read) *spliced {
 	reply := &spliced{f: f, read: read}
-	if !read.Lend(reply.fill) {
+	if !read.Splice(reply.fill) {
 		reply.freePipe()
 		return nil
 	}

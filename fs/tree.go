@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"runfs/internal/array"
+	"runfs/internal/budget"
 	"runfs/layout"
 )
 
@@ -12,6 +13,7 @@ import (
 type tree interface {
 	resolve(ctx context.Context, path string) (item, error)
 	Permit(path string, user layout.User) error
+	Budget() budget.Budget
 	Report(path string, err error)
 	AddStatus(name string, counters func() map[string]int64)
 }

@@ -1,9 +1,8 @@
 package fs
 
 import (
-	"cmp"
 	"encoding/binary"
-	"slices"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,8 +18,9 @@ const (
 	patience = 500 * time.Millisecond
 	// After that, the caller is looked at this often.
 	watchInterval = 100 * time.Millisecond
-	// Each look reads /proc, so beyond this many callers they take turns.
-	looksAtOnce = 64
+	// Each look reads /proc, so of many callers only some are looked at each time. Fewer have their
+	// descriptors searched, which with hundreds of readers in one program would take all the cores.
+	looksAtOnce, searchesAtOnce = 64, 4
 )
 
 // watchdog answers EINTR in place of a handler that is stalled, if its caller wants out.
@@ -29,7 +29,6 @@ type watchdog struct {
 	ended       func() // is called if the connection ends while handlers are stalled
 	interrupted atomic.Int64
 	examining   sync.Map // of the requests whose callers are being looked at
-	turn        int      // the place of the next among those that are overdue; only patrol uses it
 
 	mu        sync.Mutex
 	device    int // a descriptor of its own, as go-fuse closes the other; -1 once stopped
@@ -91,25 +90,25 @@ func (w *watchdog) overdue() []request {
 
 func (w *watchdog) slow() int64 { return int64(len(w.overdue())) }
 
-// due is those whose turn it is, the oldest first.
+// due draws those whose turn it is.
 func (w *watchdog) due() []request {
 	late := w.overdue()
-	slices.SortFunc(late, func(a, b request) int { return cmp.Compare(a.unique, b.unique) })
-	if w.turn >= len(late) || len(late) <= looksAtOnce {
-		w.turn = 0
-	}
-	late = late[w.turn:min(len(late), w.turn+looksAtOnce)]
-	w.turn += len(late)
-	return late
+	rand.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
+	return late[:min(len(late), looksAtOnce)]
 }
 
 func (w *watchdog) patrol() {
+	searches := 0
 	for _, req := range w.due() {
+		if req.ahead != nil {
+			searches++
+		}
+		search := searches <= searchesAtOnce
 		// Looking at a caller can wait for its memory map, which must not hold up the others.
 		if _, busy := w.examining.LoadOrStore(req.unique, true); !busy {
 			go func() {
 				defer w.examining.Delete(req.unique)
-				if req.wantsOut() {
+				if req.wantsOut(search) {
 					w.interrupt(req)
 				}
 			}()

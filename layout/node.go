@@ -167,7 +167,6 @@ func (n *Node) ReadAtContext(ctx context.Context, p []byte, off int64) (read int
 	}
 	inFile := p[:min(int64(len(p)), max(0, n.Size()-off))]
 	if len(inFile) > 0 {
-		defer n.tree.countRead(int64(len(inFile)))()
 		if err := n.inner.Content.Fill(n.tree.context(ctx), inFile, off); err != nil {
 			return 0, fault.NeverAbsent(err)
 		}

@@ -7,31 +7,25 @@ import (
 	"io/fs"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"runfs/cache"
 	"runfs/internal/budget"
+	"runfs/internal/buffer"
 	"runfs/internal/diskcache"
 	"runfs/internal/format"
+	"runfs/internal/heap"
 	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
 )
 
-const (
-	defaultCacheSize = 256 << 20
-	defaultRefresh   = 2 * time.Second
-	// readBudget is the bytes of the reads, those ahead too, that are under way beside the cache.
-	readBudget = 12 << 20
-	// workBudget is the memory of the passes that run at once, beside the cache.
-	workBudget = 32 << 20
-)
+const defaultRefresh = 2 * time.Second
 
 // Options may be left zero.
 type Options struct {
-	CacheSize  int64         // bytes; 256 MiB if 0
+	CacheSize  int64         // bytes, as in --cache-size; 256 MiB if 0
 	Refresh    time.Duration // how old a look at the sources may be; 2 s if 0
 	Aliases    string        // an alias file
 	Inputs     []string      // folders of geometries, lists and views; the first to have a name wins
@@ -60,6 +54,7 @@ type Options struct {
 
 // Tree is safe for concurrent use. Its methods, and its nodes', may block on slow storage.
 type Tree struct {
+	budget   budget.Budget
 	cache    *cache.Cache
 	work     *work.Pool
 	index    *diskcache.Cache
@@ -70,7 +65,6 @@ type Tree struct {
 	form     *format.Format // may be nil
 	portable bool
 	started  time.Time
-	reading  atomic.Int64 // bytes of the reads under way
 	errors   errorLog
 	counters sync.Map // of func() map[string]int64, by name
 }
@@ -92,8 +86,10 @@ func OpenFS(fsys fs.FS, name string, opts Options) (*Tree, error) {
 }
 
 func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*Tree, error) {
-	t := &Tree{cache: cache.New(cmp.Or(opts.CacheSize, defaultCacheSize)), started: time.Now()}
-	t.work = work.NewPool(t.cache, workBudget, 2*workBudget)
+	limits := budget.For(cmp.Or(opts.CacheSize, budget.DefaultCacheSize))
+	t := &Tree{budget: limits, cache: cache.New(limits.Cache), started: time.Now()}
+	t.cache.GiveWayTo(func() int64 { return max(0, buffer.InUse()+heap.Absorbed()-limits.Buffers) })
+	t.work = work.NewPool(t.cache, limits.ShortPasses, limits.LongPasses)
 	t.index = diskcache.New(opts.IndexCache, t.cache)
 	t.errors.log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	var err error
@@ -109,7 +105,7 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 		return nil, err
 	}
 	t.catalog, err = catalog.New(t.store, t.cache, catalog.Options{
-		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Index: t.index, Decodes: parallel.NewSemaphore(budget.For(cmp.Or(opts.CacheSize, defaultCacheSize) / 3 * 4).Decodes),
+		Refresh: cmp.Or(opts.Refresh, defaultRefresh), Aliases: opts.Aliases, Inputs: opts.Inputs, Index: t.index, Decodes: parallel.NewSemaphore(limits.Decodes),
 		Shared: opts.Shared, Confined: opts.Confined && !opts.Shared, NoWait: opts.NoWait,
 	})
 	if err == nil {
@@ -125,17 +121,8 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 // context makes the work that is done under ctx the tree's.
 func (t *Tree) context(ctx context.Context) context.Context { return work.In(ctx, t.work) }
 
-// countRead makes the cache give way to a crowd of readers, each of which has a buffer, until done is called.
-func (t *Tree) countRead(bytes int64) (done func()) {
-	giveBack := func() {}
-	if t.reading.Add(bytes) > readBudget {
-		giveBack = t.cache.Lend(bytes)
-	}
-	return func() {
-		giveBack()
-		t.reading.Add(-bytes)
-	}
-}
+// Budget is how the tree divides its CacheSize, and what that leaves to those who read it.
+func (t *Tree) Budget() budget.Budget { return t.budget }
 
 // Close saves the index cache, and closes the tree's descriptors and connections.
 // It waits at most two seconds for storage that has stalled.

@@ -120,7 +120,7 @@ type valuesSummary struct{ Count, Min, Max, Mean, Std, NaNs float64 }
 func summaryOf(t *testing.T, tree *layout.Tree, path string) (s valuesSummary) {
 	t.Helper()
 	var text bytes.Buffer
-	noError(t, copyFile(t.Context(), &text, tree, path+"/stats/summary.json", 0))
+	noError(t, copyFile(t.Context(), &text, tree, path+"/stats/summary.json"))
 	noError(t, json.Unmarshal(text.Bytes(), &s))
 	return s
 }
@@ -158,7 +158,7 @@ func TestStatisticsSkipUnwrittenChunksWhateverTheFill(t *testing.T) {
 		"fill -1/@nan=-1/stats/mean.npy":  4,
 	} {
 		var npy bytes.Buffer
-		noError(t, copyFile(t.Context(), &npy, tree, path, 0))
+		noError(t, copyFile(t.Context(), &npy, tree, path))
 		if got := math.Float64frombits(binary.LittleEndian.Uint64(npy.Bytes()[npy.Len()-8*(1024-11):])); got != want {
 			t.Errorf("%s: got %v, want %v", path, got, want)
 		}

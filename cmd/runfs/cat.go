@@ -36,7 +36,7 @@ cause. On a terminal, control characters are shown as escapes.`,
 			if terminal.Is(cmd.OutOrStdout()) {
 				out = afterPasses{out, stopShowing}
 			}
-			err = withPath(args[1], copyFile(cmd.Context(), out, tree, args[1], int64(flags.cacheSize)))
+			err = withPath(args[1], copyFile(cmd.Context(), out, tree, args[1]))
 			return cmp.Or(err, out.Close())
 		},
 	}
@@ -44,7 +44,7 @@ cause. On a terminal, control characters are shown as escapes.`,
 	return cmd
 }
 
-func copyFile(ctx context.Context, out io.Writer, tree *layout.Tree, path string, cacheSize int64) error {
+func copyFile(ctx context.Context, out io.Writer, tree *layout.Tree, path string) error {
 	node, err := tree.FollowContext(ctx, path)
 	if err != nil {
 		return err
@@ -52,6 +52,6 @@ func copyFile(ctx context.Context, out io.Writer, tree *layout.Tree, path string
 	if node.Kind() != layout.File {
 		return errors.New("it is a folder; 'runfs ls' lists its files")
 	}
-	_, err = readahead.NewPool(readahead.Budget(cacheSize)).NewStream(node.Reader(ctx), node.Size()).WriteTo(out)
+	_, err = readahead.NewPool(tree.Budget().ReadAhead).NewStream(node.Reader(ctx), node.Size()).WriteTo(out)
 	return err
 }

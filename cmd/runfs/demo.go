@@ -68,7 +68,7 @@ With --serve it needs no FUSE, and shows the run to a browser as 'runfs serve' d
 				return err
 			}
 			if serve {
-				return listening.serve(cmd, tree, "r0042", defaultCacheSize, slog.Default())
+				return listening.serve(cmd, tree, "r0042", slog.Default())
 			}
 			err = mountDemo(cmd.OutOrStdout(), tree, args)
 			if errors.Is(err, fs.ErrUnavailable) {
@@ -115,7 +115,7 @@ This is the tree of the demo run:
 		return err
 	}
 	fmt.Fprint(out, "\nAnd this is its info.txt:\n\n")
-	return copyFile(context.Background(), out, tree, "info.txt", defaultCacheSize)
+	return copyFile(context.Background(), out, tree, "info.txt")
 }
 
 func shellWord(text string) string {

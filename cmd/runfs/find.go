@@ -13,7 +13,7 @@ import (
 	"runfs/layout"
 )
 
-const findCacheSize = 32 << 20
+const findCacheSize = 44 << 20
 
 func newFindCommand() *cobra.Command {
 	var flags treeFlags

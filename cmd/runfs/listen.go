@@ -66,10 +66,10 @@ func (f *listenFlags) check() error {
 }
 
 // serve returns after a signal to stop. Downloads that are under way break off when the process ends.
-func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string, cacheSize int64, log *slog.Logger) error {
+func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string, log *slog.Logger) error {
 	machine, _ := os.Hostname()
 	typedHost, _, _ := net.SplitHostPort(f.address)
-	opts := web.Options{HostNames: []string{machine, typedHost}, Title: title, CacheSize: cacheSize, Log: log}
+	opts := web.Options{HostNames: []string{machine, typedHost}, Title: title, Log: log}
 	ownToken := strings.TrimSpace(os.Getenv(tokenVariable))
 	if !f.noToken {
 		opts.Token = cmp.Or(ownToken, rand.Text())

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/fs"
-	"runfs/internal/readahead"
 	"runfs/layout"
 )
 
@@ -81,7 +80,7 @@ func (f *daemonFlags) halfRefresh() time.Duration { return max(time.Duration(f.r
 func (f *mountFlags) mountOptions() fs.Options {
 	return fs.Options{
 		Timeout: f.halfRefresh(), AllowOther: f.shared, Log: f.log,
-		DirectIO: f.directIO.yes, PageCache: f.directIO.no, ReadAhead: readahead.Budget(int64(f.cacheSize)),
+		DirectIO: f.directIO.yes, PageCache: f.directIO.no,
 	}
 }
 

@@ -11,16 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"runfs/cmd/runfs/internal/bytesize"
+	"runfs/internal/budget"
 	"runfs/internal/heap"
 	"runfs/layout"
-)
-
-const (
-	defaultCacheSize = 256 << 20
-
-	// heapAllowance is what the Go runtime may hold beyond the cache. The rest of the
-	// 100 MiB that a mount may add is its code, and what the collector overshoots by.
-	heapAllowance = 48 << 20
 )
 
 // treeFlags are the flags of every command that reads a SOURCE.
@@ -44,7 +37,7 @@ type treeFlags struct {
 }
 
 func (f *treeFlags) register(cmd *cobra.Command) {
-	f.cacheSize = defaultCacheSize
+	f.cacheSize = budget.DefaultCacheSize
 	flags := cmd.Flags()
 	flags.Var(&f.cacheSize, "cache-size", "memory for indexes and decoded data, such as 512MiB or 2G")
 	flags.StringVar(&f.aliases, "aliases", "", "a YAML `file` of short names for sources and keys")
@@ -70,7 +63,7 @@ func (f *treeFlags) options() layout.Options {
 		log = slog.New(slog.DiscardHandler)
 	}
 	return layout.Options{
-		CacheSize:     keptOf(int64(f.cacheSize)),
+		CacheSize:     int64(f.cacheSize),
 		Refresh:       f.refresh,
 		Aliases:       f.aliases,
 		Inputs:        f.inputs,
@@ -95,15 +88,10 @@ func (f *treeFlags) indexCache() string {
 	return filepath.Join(folder, "runfs")
 }
 
-// keptOf leaves a quarter of --cache-size for what the cache has dropped and the collector
-// has not yet freed. With less room it runs without pause, and still falls behind.
-func keptOf(cacheSize int64) int64 { return cacheSize - cacheSize/4 }
-
 // limitMemory keeps the heap near the cache's size; left alone, it would grow to twice that.
 func limitMemory(cacheSize int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		// A larger heap is overshot by more.
-		heap.Limit(cacheSize + heapAllowance - min(cacheSize/16, heapAllowance/3))
+		heap.Limit(budget.For(cacheSize).Heap)
 	}
 	if os.Getenv("GOGC") == "" {
 		postponeFirstCollection()

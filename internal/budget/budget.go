@@ -10,7 +10,8 @@ type Budget struct {
 	Cache       int64 // indexes, decoded chunks and remote blocks
 	Decodes     int64 // the buffers of the decodes under way
 	ReadAhead   int64 // blocks ahead of all sequential readers
-	Reads       int64 // the reads under way
+	Replies     int64 // what the requests of a server hold while their clients read
+	Buffers     int64 // scratch buffers in use beside the cache, which gives way to any more
 	ShortPasses int64 // passes that a lookup may wait for
 	LongPasses  int64 // passes that may take hours
 	Heap        int64 // the soft limit of Go's heap, which all of those share
@@ -23,13 +24,16 @@ func For(cacheSize int64) Budget {
 	// A quarter is for what the cache has dropped and the collector has not yet freed.
 	// With less room that runs without pause, and still falls behind.
 	cache := cacheSize - cacheSize/4
+	heap := cacheSize + heapAllowance - min(cacheSize/16, heapAllowance/3) // a larger heap is overshot by more
+	passes := min(max(cacheSize/8, 8<<20), 32<<20)
 	return Budget{
 		Cache:       cache,
 		Decodes:     max(24<<20, min(cache/3, 64<<20), cache/8),
 		ReadAhead:   16<<20 + cacheSize/8,
-		Reads:       12 << 20,
-		ShortPasses: 32 << 20,
-		LongPasses:  64 << 20,
-		Heap:        cacheSize + heapAllowance - min(cacheSize/16, heapAllowance/3), // a larger heap is overshot by more
+		Replies:     8 << 20,
+		Buffers:     (heap - cache) / 3,
+		ShortPasses: passes,
+		LongPasses:  2 * passes,
+		Heap:        heap,
 	}
 }

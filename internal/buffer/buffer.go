@@ -4,6 +4,7 @@ package buffer
 import (
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -15,9 +16,15 @@ const (
 	skewedClass, skewBytes = 17, 2048
 )
 
-var classes [largestClass + 1]sync.Pool
+var (
+	classes [largestClass + 1]sync.Pool
+	inUse   atomic.Int64
+)
 
-// Buffer is its taker's until Release.
+// InUse is the bytes of the buffers that have not been released, but for those too large to keep.
+func InUse() int64 { return inUse.Load() }
+
+// Buffer is its taker's until Release, which must follow.
 type Buffer struct{ Bytes []byte }
 
 func classOf(size int64) int { return max(bits.Len64(uint64(max(size, 1)-1)), smallestClass) }
@@ -36,6 +43,7 @@ func Get(size int64) *Buffer {
 		}
 		b = &Buffer{aligned(skew + 1<<class)[skew:]}
 	}
+	inUse.Add(1 << class)
 	b.Bytes = b.Bytes[:size]
 	return b
 }
@@ -49,6 +57,7 @@ func aligned(size int64) []byte {
 // Release hands the buffer back. It may be nil.
 func (b *Buffer) Release() {
 	if b != nil && cap(b.Bytes) <= 1<<largestClass {
+		inUse.Add(-int64(cap(b.Bytes)))
 		classes[classOf(int64(cap(b.Bytes)))].Put(b)
 	}
 }

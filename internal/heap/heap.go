@@ -33,3 +33,10 @@ func Pin(bytes int64) {
 		debug.SetMemoryLimit(state.limit + state.raised)
 	}
 }
+
+// Absorbed is the pinned bytes by which the limit has not risen, so that others must make room for them.
+func Absorbed() int64 {
+	state.Lock()
+	defer state.Unlock()
+	return state.pinned - state.raised
+}

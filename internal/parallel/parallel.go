@@ -100,6 +100,9 @@ func (l *loop) wait() error {
 // Recover, when deferred, turns a panic into an error, so that it spoils one request only.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		*err = PanicError(cause)
 	}
 }
+
+// PanicError describes a panic that is being recovered from.
+func PanicError(cause any) error { return fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()) }

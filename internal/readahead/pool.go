@@ -27,11 +27,8 @@ type Pool struct {
 	active  atomic.Int64 // streams that have blocks
 	fetched atomic.Int64 // bytes
 	served  atomic.Int64 // bytes
-	lent    atomic.Int64 // bytes of those served
+	spliced atomic.Int64 // bytes of those served
 }
-
-// Budget is how many bytes to read ahead at most, beside a cache of that size.
-func Budget(cacheSize int64) int64 { return 16<<20 + cacheSize/8 }
 
 // NewPool returns a pool whose streams hold at most budget bytes ahead of their readers.
 func NewPool(budget int64) *Pool {
@@ -40,11 +37,11 @@ func NewPool(budget int64) *Pool {
 }
 
 // Stats are a pool's counters, in bytes.
-type Stats struct{ Held, Fetched, Served, Lent int64 }
+type Stats struct{ Held, Fetched, Served, Spliced int64 }
 
 // Stats returns what is held now, and what has been read ahead and used so far.
 func (p *Pool) Stats() Stats {
-	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load(), Lent: p.lent.Load()}
+	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load(), Spliced: p.spliced.Load()}
 }
 
 // share is how many bytes a stream may have ahead, of the blocks that it wants, so that others get their turn.

@@ -8,7 +8,7 @@ import (
 	"runfs/internal/store"
 )
 
-// Read is one request for a range. Its methods are called in turn: Wait and Bytes, or Lend; then Release.
+// Read is one request for a range. Its methods are called in turn: Wait and Bytes, or Splice; then Release.
 type Read struct {
 	stream   *Stream
 	off, end int64
@@ -16,7 +16,7 @@ type Read struct {
 	offered  []byte
 	exact    []byte         // or else the exact range
 	buffer   *buffer.Buffer // holds that, unless the caller's does
-	lent     []array.Extent // or else where it lies in the sources
+	spliced  []array.Extent // or else where it lies in the sources
 }
 
 // Len is the number of bytes that the read gives.
@@ -24,7 +24,7 @@ func (r *Read) Len() int64 { return r.end - r.off }
 
 // Ready reports whether the bytes are there, so that Wait need not be called.
 func (r *Read) Ready() bool {
-	return r.Len() == 0 || r.fetched() && !r.stream.loans.ever.Load() && !r.isLocated()
+	return r.Len() == 0 || r.fetched() && !r.stream.splices.ever.Load() && !r.isLocated()
 }
 
 func (r *Read) fetched() bool {
@@ -82,11 +82,11 @@ func (r *Read) Bytes() [][]byte {
 
 // Release lets the read's memory be reused.
 func (r *Read) Release() {
-	if r.lent != nil || r.fetched() && !r.isLocated() {
+	if r.spliced != nil || r.fetched() && !r.isLocated() {
 		r.stream.pool.served.Add(r.Len())
 	}
-	if r.lent != nil {
-		r.giveBack()
+	if r.spliced != nil {
+		r.endSplice()
 	}
 	for _, b := range r.blocks {
 		b.release()

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"runfs/internal/budget"
 )
 
 // sleeper is a file whose every read takes a while, and no processor time.
@@ -32,7 +34,7 @@ func (s *sleeper) ReadAt(p []byte, _ int64) (int, error) {
 
 func TestReadsInFlightFollowCoresAndLatency(t *testing.T) {
 	const usualBudget = 48 * BlockSize
-	if got := Budget(256 << 20); got != usualBudget {
+	if got := budget.For(256 << 20).ReadAhead; got != usualBudget {
 		t.Errorf("the budget for the default cache is %d", got)
 	}
 	for name, c := range map[string]struct {

@@ -28,8 +28,8 @@ type Stream struct {
 	file io.ReaderAt
 	size int64
 
-	locate Locator // may be nil
-	loans  loans
+	locate  Locator // may be nil
+	splices splices
 
 	mu       sync.Mutex
 	next     int64    // where a sequential reader would go on
@@ -144,9 +144,9 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 
 // fetchAhead stays as far ahead as the reader has come, so that no more is wasted
 // than was used if it stops.
-func (s *Stream) fetchAhead(mayLend bool) {
+func (s *Stream) fetchAhead(maySplice bool) {
 	var locate Locator
-	if mayLend {
+	if maySplice {
 		locate = s.locate
 	}
 	s.frontier = max(s.frontier, s.next)

@@ -19,8 +19,6 @@ import (
 
 const (
 	mostRanges = 64
-	// piecesBudget is shared by the requests, each of which holds a piece while its client reads.
-	piecesBudget = 8 << 20
 
 	plainText = "text/plain; charset=utf-8"
 )
@@ -46,7 +44,7 @@ func (s *Server) etag(node *layout.Node) string {
 
 // pieceSize is a power of two. Large pieces are faster, as long as few clients hold one.
 func (s *Server) pieceSize() int64 {
-	return min(readahead.BlockSize, int64(piecesBudget)>>bits.Len64(uint64(s.inFlight.Load()-1)))
+	return min(readahead.BlockSize, s.tree.Budget().Replies>>bits.Len64(uint64(s.inFlight.Load()-1)))
 }
 
 func contentOf(ctx context.Context, node *layout.Node) *io.SectionReader {

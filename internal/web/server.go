@@ -36,7 +36,6 @@ type Options struct {
 	HostNames []string
 	TLS       *tls.Config // nil for plain HTTP
 	Title     string      // what pages call the root
-	CacheSize int64       // which the read-ahead grows with, as in a mount
 	Log       *slog.Logger
 }
 
@@ -58,7 +57,7 @@ func New(tree *layout.Tree, opts Options) *Server {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	s := &Server{
 		tree: tree, opts: opts, guard: newGuard(opts.Token, opts.HostNames),
-		ahead: readahead.NewPool(readahead.Budget(opts.CacheSize)), idle: idleTimeout, instance: rand.Text(),
+		ahead: readahead.NewPool(tree.Budget().ReadAhead), idle: idleTimeout, instance: rand.Text(),
 	}
 	tree.AddStatus("http", s.counters)
 	return s

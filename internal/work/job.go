@@ -83,24 +83,24 @@ func (p *Pool) launch(key any, name string, bytes int64, queue *parallel.Semapho
 		defer p.finish(j)
 		defer parallel.Recover(&j.err)
 		if j.err = j.share.Acquire(ctx); j.err == nil {
-			defer p.borrow(bytes - queue.Size())()
+			defer p.reserve(bytes - queue.Size())()
 			j.value, j.err = run(j.share.With(ctx))
 		}
 	}()
 	return j
 }
 
-// borrow takes from the cache what a job needs beyond its budget, if anything.
-func (p *Pool) borrow(bytes int64) (giveBack func()) {
+// reserve takes from the cache what a job needs beyond its budget, if anything.
+func (p *Pool) reserve(bytes int64) (release func()) {
 	if bytes <= 0 {
 		return func() {}
 	}
 	before := p.cache.Stats().Bytes
-	giveBack = p.cache.Lend(bytes)
+	release = p.cache.Reserve(bytes)
 	if before-p.cache.Stats().Bytes >= collectAbove {
 		runtime.GC() // or the job's buffers would come on top of what the cache has dropped
 	}
-	return giveBack
+	return release
 }
 
 // join adds a waiter. Callers hold p.mu.

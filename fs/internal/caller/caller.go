@@ -20,24 +20,21 @@ var self = os.Getpid()
 // IsOurs reports whether the thread belongs to this process.
 func (t Thread) IsOurs() bool { return t != 0 && unix.Tgkill(self, int(t), 0) == nil }
 
-// status is the fields of /proc/ID/status.
-type status map[string]string
+// status is the text of /proc/ID/status.
+type status string
 
 func (t Thread) status() (status, error) {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", t))
-	if err != nil {
-		return nil, err
-	}
-	return parseStatus(string(text)), nil
+	return status(text), err
 }
 
-func parseStatus(text string) status {
-	fields := status{}
-	for line := range strings.Lines(text) {
-		name, value, _ := strings.Cut(line, ":")
-		fields[name] = strings.TrimSpace(value)
+func (s status) field(name string) string {
+	for line := range strings.Lines(string(s)) {
+		if key, value, _ := strings.Cut(line, ":"); key == name {
+			return strings.TrimSpace(value)
+		}
 	}
-	return fields
+	return ""
 }
 
 // Groups returns gid and the other groups of the thread, which must run as uid.
@@ -46,11 +43,11 @@ func (t Thread) Groups(uid, gid uint32) ([]uint32, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(strings.Fields(fields["Uid"]), strconv.FormatUint(uint64(uid), 10)) {
+	if !slices.Contains(strings.Fields(fields.field("Uid")), strconv.FormatUint(uint64(uid), 10)) {
 		return nil, fmt.Errorf("process %d does not run as user %d", t, uid)
 	}
 	groups := []uint32{gid}
-	for word := range strings.FieldsSeq(fields["Groups"]) {
+	for word := range strings.FieldsSeq(fields.field("Groups")) {
 		group, err := strconv.ParseUint(word, 10, 32)
 		if err != nil {
 			return nil, fmt.Errorf("groups of process %d: %w", t, err)
@@ -107,7 +104,7 @@ func (t Thread) Mood() Mood {
 func (s status) mood() Mood {
 	pending := (s.signals("SigPnd") | s.signals("ShdPnd")) &^ s.signals("SigBlk")
 	switch {
-	case strings.HasPrefix(s["State"], "Z"), pending&(fatalSignals|dumpingSignals&^s.signals("SigCgt")) != 0:
+	case strings.HasPrefix(s.field("State"), "Z"), pending&(fatalSignals|dumpingSignals&^s.signals("SigCgt")) != 0:
 		return Dying
 	case pending&stoppingSignals != 0:
 		return Asked
@@ -116,7 +113,7 @@ func (s status) mood() Mood {
 }
 
 func (s status) signals(field string) uint64 {
-	set, _ := strconv.ParseUint(s[field], 16, 64)
+	set, _ := strconv.ParseUint(s.field(field), 16, 64)
 	return set
 }
 

@@ -18,7 +18,7 @@ func TestMood(t *testing.T) {
 		"ShdPnd:\t0000000000000004\nSigCgt:\t0000000000000004\n": Asked,
 		"State:\tZ (zombie)\n":                                   Dying,
 	} {
-		if got := parseStatus(text).mood(); got != want {
+		if got := status(text).mood(); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
 		}
 	}

@@ -2,13 +2,13 @@ package export
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"os"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"runfs/internal/buffer"
+	"runfs/internal/parallel"
 	"runfs/layout"
 )
 
@@ -52,22 +52,26 @@ func (w *writer) copyStrip(file io.WriterAt, node *layout.Node) error {
 	pieces, ctx := errgroup.WithContext(w.ctx)
 	sparse := node.Allocated() < node.Size()
 	splitErr := w.eachPiece(node, sparse, func(off, length int64) error {
-		buffer, err := w.borrow(ctx, length)
-		if err != nil {
-			return err
+		select {
+		case w.jobs <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
-		pieces.Go(recovering(func() error {
-			defer func() { w.buffers <- buffer }()
-			if n, err := node.ReadAtContext(ctx, buffer, off); n < len(buffer) {
+		pieces.Go(func() (err error) {
+			defer parallel.Recover(&err)
+			defer func() { <-w.jobs }()
+			piece := buffer.Get(length)
+			defer piece.Release()
+			if n, err := node.ReadAtContext(ctx, piece.Bytes, off); n < len(piece.Bytes) {
 				return err
 			}
 			defer w.advance(length)
 			if sparse {
-				return writeAroundZeros(file, buffer, off)
+				return writeAroundZeros(file, piece.Bytes, off)
 			}
-			_, err := file.WriteAt(buffer, off)
+			_, err = file.WriteAt(piece.Bytes, off)
 			return err
-		}))
+		})
 		return nil
 	})
 	if err := pieces.Wait(); err != nil {
@@ -99,19 +103,6 @@ func (w *writer) eachPiece(node *layout.Node, sparse bool, visit func(off, lengt
 		}
 	}
 	return nil
-}
-
-// borrow waits for a free job, and returns its buffer.
-func (w *writer) borrow(ctx context.Context, length int64) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	select {
-	case buffer := <-w.buffers:
-		return slices.Grow(buffer[:0], int(length))[:length], nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 var zeros [blockBytes]byte

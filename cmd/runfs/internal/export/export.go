@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"runfs/internal/format"
+	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/layout"
 )
@@ -135,7 +136,12 @@ func (e *Export) Run(ctx context.Context) (warnings []string, err error) {
 // unlessStalled abandons work that does not end with ctx, as a read from tape or from a silent server would not.
 func unlessStalled(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- recovering(work)() }()
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer parallel.Recover(&err)
+		err = work()
+	}()
 	select {
 	case err := <-done:
 		return err

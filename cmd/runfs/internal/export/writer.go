@@ -3,7 +3,6 @@ package export
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"sync/atomic"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"runfs/internal/parallel"
 	"runfs/layout"
 )
 
@@ -20,24 +20,21 @@ const filesSyncedSingly = 64
 // writer is the sink that fills the stage. It copies several files, and pieces of each, at once.
 type writer struct {
 	*Export
-	ctx     context.Context
-	cancel  context.CancelFunc
-	stage   *stage
-	files   *errgroup.Group
-	buffers chan []byte // one for each job
+	ctx    context.Context
+	cancel context.CancelFunc
+	stage  *stage
+	files  *errgroup.Group
+	jobs   chan struct{} // has a token for each piece that is being copied
 
 	fileCount int
 	doneBytes atomic.Int64
 }
 
 func newWriter(ctx context.Context, stage *stage, e *Export) *writer {
-	w := &writer{Export: e, stage: stage, buffers: make(chan []byte, e.opts.Jobs)}
+	w := &writer{Export: e, stage: stage, jobs: make(chan struct{}, e.opts.Jobs)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.files, w.ctx = errgroup.WithContext(ctx)
 	w.files.SetLimit(e.opts.Jobs)
-	for range e.opts.Jobs {
-		w.buffers <- nil
-	}
 	return w
 }
 
@@ -97,7 +94,8 @@ func (w *writer) symlink(to, target string) error {
 func (w *writer) file(to string, node *layout.Node) error {
 	w.fileCount++
 	temporary, sync := strconv.Itoa(w.fileCount)+".partial", w.fileCount <= filesSyncedSingly
-	w.files.Go(recovering(func() error {
+	w.files.Go(func() (err error) {
+		defer parallel.Recover(&err)
 		file, err := w.stage.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return at(node.Path(), err)
@@ -113,7 +111,7 @@ func (w *writer) file(to string, node *layout.Node) error {
 			w.notes.add("times could not be set at DEST", "", 0)
 		}
 		return w.stage.root.Rename(temporary, staged(to))
-	}))
+	})
 	return nil
 }
 
@@ -146,16 +144,5 @@ func (w *writer) flush() error {
 func (w *writer) advance(bytes int64) {
 	if done := w.doneBytes.Add(bytes); w.opts.Progress != nil {
 		w.opts.Progress(done, w.totalBytes)
-	}
-}
-
-func recovering(work func() error) func() error {
-	return func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("internal error: %v", cause)
-			}
-		}()
-		return work()
 	}
 }

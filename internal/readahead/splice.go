@@ -11,15 +11,15 @@ import (
 	"runfs/internal/store"
 )
 
-// largeRead is the least size of a read that can be lent.
+// largeRead is the least size of a read that can be spliced.
 const largeRead = BlockSize / 8 * 7
 
 // Locator lists the ranges of source files that make up a range of a stream's file, or none.
 type Locator func(off, length int64) []array.Extent
 
-// LendWith lets the stream answer large reads with pages of the source files, which spares
+// SpliceWith lets the stream answer large reads with pages of the source files, which spares
 // a copy. It must be called before the first read.
-func (s *Stream) LendWith(locate Locator) { s.locate = locate }
+func (s *Stream) SpliceWith(locate Locator) { s.locate = locate }
 
 // prefetch returns the extents of all of a range once they are in the page cache, or nil.
 func (locate Locator) prefetch(off, end int64) (all []array.Extent) {
@@ -41,18 +41,18 @@ func (locate Locator) prefetch(off, end int64) (all []array.Extent) {
 	return extents
 }
 
-// loans are the replies that the kernel is copying from source files. A source is checked before
+// splices are the replies that the kernel is copying from source files. A source is checked before
 // that, and after. If it changed in between, the reply has gone, so the reads that follow fail, and so does
-// the close. A short request, and the last of the file, is never lent, and waits for those checks.
-type loans struct {
+// the close. A short request, and the last of the file, is never spliced, and waits for those checks.
+type splices struct {
 	ever    atomic.Bool
-	open    sync.RWMutex // each loan holds it for reading
+	open    sync.RWMutex // each splice holds it for reading
 	spoiled atomic.Pointer[error]
 }
 
 // Settle waits for the replies that are being copied from source files, and fails if a source changed under any.
 func (s *Stream) Settle() error {
-	l := &s.loans
+	l := &s.splices
 	if !l.ever.Load() {
 		return nil
 	}
@@ -71,10 +71,10 @@ func (r *Read) isLocated() bool {
 	return slices.ContainsFunc(r.blocks, func(b *block) bool { return b.extents != nil })
 }
 
-// Lend offers take the ranges of source files that make up the read, if it has such. If it
+// Splice offers take the ranges of source files that make up the read, if it has such. If it
 // returns true, so did take, and the ranges are the answer until Release. Otherwise Wait follows.
-func (r *Read) Lend(take func([]array.Extent) bool) bool {
-	loans := &r.stream.loans
+func (r *Read) Splice(take func([]array.Extent) bool) bool {
+	splices := &r.stream.splices
 	if !r.isLarge() || r.end == r.stream.size {
 		return false
 	}
@@ -85,12 +85,12 @@ func (r *Read) Lend(take func([]array.Extent) bool) bool {
 		}
 		extents = b.appendExtents(extents, r.off, r.end)
 	}
-	if extents == nil || !take(extents) || loans.spoiled.Load() != nil || unchanged(extents) != nil {
+	if extents == nil || !take(extents) || splices.spoiled.Load() != nil || unchanged(extents) != nil {
 		return false
 	}
-	loans.ever.Store(true)
-	loans.open.RLock()
-	r.lent = extents
+	splices.ever.Store(true)
+	splices.open.RLock()
+	r.spliced = extents
 	return true
 }
 
@@ -112,14 +112,14 @@ func (b *block) appendExtents(all []array.Extent, off, end int64) []array.Extent
 	return all
 }
 
-func (r *Read) giveBack() {
-	loans := &r.stream.loans
-	if err := unchanged(r.lent); err != nil {
-		loans.spoiled.Store(&err)
+func (r *Read) endSplice() {
+	splices := &r.stream.splices
+	if err := unchanged(r.spliced); err != nil {
+		splices.spoiled.Store(&err)
 	}
-	loans.open.RUnlock()
-	r.stream.pool.lent.Add(r.Len())
-	r.lent = nil
+	splices.open.RUnlock()
+	r.stream.pool.spliced.Add(r.Len())
+	r.spliced = nil
 }
 
 func unchanged(extents []array.Extent) error {

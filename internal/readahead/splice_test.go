@@ -45,8 +45,8 @@ func noError(t *testing.T, err error) {
 	}
 }
 
-// lendingStream also returns the path of the first half.
-func lendingStream(t *testing.T) (*Stream, string) {
+// splicingStream also returns the path of the first half.
+func splicingStream(t *testing.T) (*Stream, string) {
 	files, err := store.New(store.Options{})
 	noError(t, err)
 	t.Cleanup(files.Close)
@@ -63,19 +63,19 @@ func lendingStream(t *testing.T) (*Stream, string) {
 		t.Skip("the temporary folder is not on a local disk")
 	}
 	stream := NewPool(32*BlockSize).NewStream(h, int64(len(content)))
-	stream.LendWith(h.locate)
+	stream.SpliceWith(h.locate)
 	t.Cleanup(stream.Release)
 	return stream, filepath.Join(folder, "a")
 }
 
-// lend checks the bytes of the extents that it is offered.
-func lend(t *testing.T, r *Read) bool {
+// splice checks the bytes of the extents that it is offered.
+func splice(t *testing.T, r *Read) bool {
 	t.Helper()
-	return r.Lend(func(extents []array.Extent) bool {
+	return r.Splice(func(extents []array.Extent) bool {
 		var got bytes.Buffer
 		for _, e := range extents {
 			if _, err := io.Copy(&got, io.NewSectionReader(e.File, e.Offset, e.Length)); err != nil {
-				return true // Lend must see the change for itself
+				return true // Splice must see the change for itself
 			}
 		}
 		if !bytes.Equal(got.Bytes(), content[r.off:r.end]) {
@@ -88,7 +88,7 @@ func lend(t *testing.T, r *Read) bool {
 // serve answers a read as a mount does.
 func serve(t *testing.T, r *Read) error {
 	t.Helper()
-	if lend(t, r) {
+	if splice(t, r) {
 		r.Release()
 		return nil
 	}
@@ -104,15 +104,15 @@ func streamUpTo(t *testing.T, s *Stream, n int64) *Read {
 	return s.Start(n*BlockSize, BlockSize)
 }
 
-func TestOnlyLargeRequestsAreLent(t *testing.T) {
+func TestOnlyLargeRequestsAreSpliced(t *testing.T) {
 	for step, least := range map[int64]int64{largeRead: 16 * BlockSize, 128 << 10: 0} {
-		stream, _ := lendingStream(t)
+		stream, _ := splicingStream(t)
 		read(t, stream, 0, 4000)
 		for off := int64(4000); off < stream.size; off += step {
 			noError(t, serve(t, stream.Start(off, step)))
 		}
-		if lent := stream.pool.Stats().Lent; lent < least || least == 0 && lent > 0 {
-			t.Errorf("in steps of %d, %d bytes were lent", step, lent)
+		if spliced := stream.pool.Stats().Spliced; spliced < least || least == 0 && spliced > 0 {
+			t.Errorf("in steps of %d, %d bytes were spliced", step, spliced)
 		}
 		stream.Release()
 		awaitEmpty(t, stream.pool)
@@ -124,7 +124,7 @@ func TestSourceThatChangesAfterItWasLocatedIsNotSent(t *testing.T) {
 		"truncated": func(path string) error { return os.Truncate(path, 4*BlockSize+5) },
 		"rewritten": func(path string) error { return os.WriteFile(path, make([]byte, split), 0o600) },
 	} {
-		stream, path := lendingStream(t)
+		stream, path := splicingStream(t)
 		r := streamUpTo(t, stream, 4)
 		for _, b := range r.blocks {
 			<-b.done
@@ -137,10 +137,10 @@ func TestSourceThatChangesAfterItWasLocatedIsNotSent(t *testing.T) {
 }
 
 func TestSourceThatChangesDuringTheCopyFailsWhatFollows(t *testing.T) {
-	stream, path := lendingStream(t)
+	stream, path := splicingStream(t)
 	r := streamUpTo(t, stream, 6) // the last to need the first file
-	if !lend(t, r) {
-		t.Fatal("it was not lent")
+	if !splice(t, r) {
+		t.Fatal("it was not spliced")
 	}
 	noError(t, os.Truncate(path, 0))
 	r.Release()
@@ -152,10 +152,10 @@ func TestSourceThatChangesDuringTheCopyFailsWhatFollows(t *testing.T) {
 }
 
 func TestChmodDuringTheCopyIsHarmless(t *testing.T) {
-	stream, path := lendingStream(t)
+	stream, path := splicingStream(t)
 	r := streamUpTo(t, stream, 4)
-	if !lend(t, r) {
-		t.Fatal("it was not lent")
+	if !splice(t, r) {
+		t.Fatal("it was not spliced")
 	}
 	noError(t, os.Chmod(path, 0o640))
 	r.Release()
