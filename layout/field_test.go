@@ -33,10 +33,10 @@ func TestXattrsKeepBytesThatAreNotUTF8(t *testing.T) {
 	s.must(checkJSON(s.read("latin/info.json"), map[string]any{"units": "\ufffdm"}))
 }
 
-func TestZarrHasUnitsOnlyOfUnpackedValues(t *testing.T) {
+func TestZarrHasNoUnitsOfValuesThatCannotBeUnpacked(t *testing.T) {
 	s := settledScene(t, "field/plain")
 	s.open(quiet, "d/packed.nc")
-	for path, want := range map[string]bool{"t": false, "t/@unpack": true} {
+	for path, want := range map[string]bool{"odd": false, "t": true} {
 		if text := string(s.read(path + "/data.zarr/data/.zattrs")); strings.Contains(text, `"units"`) != want {
 			t.Errorf("%s has %s", path, text)
 		}

@@ -69,7 +69,7 @@ func TestWhatAFormatCannotHold(t *testing.T) {
 	half, manyAxes := array.DType{Kind: array.Float, Size: 2}, slices.Repeat([]int64{1}, 33)
 	for entry, refused := range map[string][]labelled.Entries{
 		"data.h5":   {dataset(f4, manyAxes...), dataset(structOf(array.Field{Name: strings.Repeat("x", 1<<16), Type: f4}), 1)},
-		"data.mat":  {dataset(half, 2), dataset(array.Complex128, 2), dataset(text(2), 2)},
+		"data.mat":  {dataset(half, 2), dataset(text(2), 2)},
 		"data.nhdr": {dataset(half, 2), dataset(array.Boolean, 2), dataset(f4, 0, 2), dataset(f4, manyAxes[:17]...)},
 		"data.hdr":  {dataset(array.DType{Kind: array.Int, Size: 1}, 2, 2), dataset(f4, 2), dataset(f4, 0, 2, 2)},
 		"data.tif":  {dataset(f4, 0, 2, 2)},

@@ -74,10 +74,20 @@ func nxData(e labelled.Entries) (hdf5.Group, error) {
 }
 
 func datasetOf(e labelled.Entries) (hdf5.Dataset, error) {
-	label, err := e.Describe()
+	c, err := encodingOf(e)
 	dataset := hdf5.Dataset{Values: e.Values}
-	if label.Units != "" {
-		dataset.Attributes = []hdf5.Attribute{{Name: "units", Value: label.Units}}
+	add := func(name string, value any) {
+		if value != "" {
+			dataset.Attributes = append(dataset.Attributes, hdf5.Attribute{Name: name, Value: value})
+		}
+	}
+	add("units", c.Units)
+	add("marked", c.marked)
+	if c.unsigned {
+		add("_Unsigned", "true")
+	}
+	for _, a := range c.numbers {
+		add(a.name, hdf5.Numbers{DType: a.dtype, Shape: a.shape(), Data: a.data})
 	}
 	return dataset, err
 }

@@ -1,6 +1,12 @@
 package h5
 
-import "runfs/hdf"
+import (
+	"errors"
+	"io/fs"
+
+	"runfs/hdf"
+	"runfs/internal/fault"
+)
 
 // MissingSource is an error about the first source of a virtual dataset that cannot be opened, or lacks what is mapped.
 func (d *Dataset) MissingSource() error {
@@ -25,4 +31,16 @@ func (f *File) mapped(source hdf.Source) (*hdf.Object, error) {
 		return nil, err
 	}
 	return file.Object(source.Path)
+}
+
+// Source opens one of the datasets behind a virtual one.
+func (d *Dataset) Source(source hdf.Source) (*Dataset, error) {
+	object, err := d.File.mapped(source)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fault.Unreadable(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.File.DatasetOf(object)
 }

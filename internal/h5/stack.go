@@ -28,7 +28,8 @@ type Stack struct {
 	// Entries ends before the first member that is missing, which is then its Refusal.
 	Entries labelled.Entries
 	Stored  Stored
-	First   string // the name of the first member
+	First   string   // the name of the first member
+	Names   []string // of Stored's datasets
 }
 
 type member struct {
@@ -74,6 +75,7 @@ func (f *File) Stack(ctx context.Context, group *hdf.Object, prefix string) (Sta
 		id, arrays, taken = id.And(e.ID), append(arrays, asRows(e.Values)), append(taken, m.name)
 		s.Stored.Datasets = append(s.Stored.Datasets, m.dataset)
 	}
+	s.Names = taken
 	label, err := LabelOf(first.HDF.Object())
 	label.Attributes = commonAttributes(found)
 	s.Entries = labelled.Entries{

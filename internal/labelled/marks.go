@@ -18,8 +18,8 @@ type Marks struct {
 	Masked array.Array
 	// Says is a sentence on what is marked. It is empty if nothing is.
 	Says string
-	// Packing is nil unless Stored is packed.
-	Packing *array.Packing
+	// Packing is nil but for a plain dataset.
+	Packing *Packing
 
 	filled  bool        // @masked has asked for the fill value in their place
 	areNaN  bool        // the values hold NaN there
@@ -56,6 +56,9 @@ func (e Entries) hasMarks() bool {
 
 // showsStored reports whether the values themselves tell their marks, so that one read gives both.
 func (e Entries) showsStored() bool { return e.Marks != nil && isSame(e.Values, e.Marks.Stored) }
+
+// HasNaNForMarks reports whether the values hold NaN wherever they are marked.
+func (e Entries) HasNaNForMarks() bool { return e.Marks != nil && e.Marks.areNaN }
 
 func (e Entries) withMarks(change func(m *Marks)) Entries {
 	e.Marks = new(*e.Marks)
@@ -169,22 +172,5 @@ func nanOf(t array.DType) []byte {
 	return nan
 }
 
-// Unpacked is the physical values, in float64 and with NaN where they are marked, of real numbers as they are stored.
-func (e Entries) Unpacked() Entries {
-	e.Element = nil
-	switch {
-	case e.Marks == nil:
-		e.Values = array.Unpack(e.Values, array.NoPacking, array.Marking{Type: e.Values.DType()})
-		return e
-	case e.Marks.Packing == nil:
-		return e.unpack(array.NoPacking)
-	}
-	return e.unpack(*e.Marks.Packing)
-}
-
-func (e Entries) unpack(packing array.Packing) Entries {
-	if e.Values = array.Unpack(e.Values, packing, e.Marks.By); e.Marks.Masked != nil {
-		e.Values = array.Fill(e.Values, e.Marks.Masked, nanOf(array.Float64))
-	}
-	return e.withMarks(func(m *Marks) { m.areNaN, m.cleared = true, nil })
-}
+// ShowsStored is showsStored.
+func (e Entries) ShowsStored() bool { return e.showsStored() }

@@ -40,7 +40,8 @@ var Table = []Row{
 	{"dtype", overValues, Required, parseDType, "@dtype=f8, with one of b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16", "Converts numbers to a NumPy type"},
 	{"nan", overValues, Required, parseNaN, "@nan=-1 or @nan=max", "Turns one value, or the type's largest, into NaN"},
 	{"levels", overValues, Required, parseLevels, "@levels=0:500 or @levels=0:500,u1", "Maps a range onto all of uint16 or uint8"},
-	{"unpack", InDataset, None, parseUnpack, "@unpack", "Undoes netCDF's packing, and turns its missing values into NaN"},
+	{"unpack", InDataset, None, parseUnpack, "@unpack", "Gives physical values as float64, with NaN where they are marked"},
+	{"stored", InDataset, None, parseStored, "@stored", "Gives the stored numbers of a packed dataset"},
 	{"si", overTrains, None, parseSI, "@si", "Gives openPMD values in SI units"},
 	{"absolute", overTrains, None, parseAbsolute, "@absolute", "Is @si, with positionOffset added to each position"},
 

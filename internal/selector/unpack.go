@@ -3,44 +3,36 @@ package selector
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 	"runfs/internal/labelled"
 	"runfs/internal/view"
 )
 
-func parseUnpack(s Selector) (Func, error) {
+// ofStored is a selector that starts again from a dataset's stored numbers.
+func ofStored(s Selector, change func(labelled.Entries) (labelled.Entries, error)) Func {
 	return func(_ context.Context, v *Narrowed) error {
 		if slices.ContainsFunc(v.Steps, func(step view.Step) bool { return !step.OnlyCuts }) {
 			return s.Invalid(errors.New("it is about the values as they are stored, so it must stand before what changes them"))
 		}
-		v.Add(view.Step{Elementwise: true, Apply: func(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
-			return unpack(s, e)
-		}})
+		step := changing(s, change)
+		// A packed dataset can go from one of its forms to the other, and @stored leaves any other alone.
+		step.OnlyCuts = v.Dataset.Entries.IsPacked() || s.Name == "stored"
+		v.Add(step)
 		return nil
-	}, nil
+	}
 }
 
-func unpack(s Selector, e labelled.Entries) (labelled.Entries, error) {
-	if !e.Values.DType().IsReal() {
-		return e, s.Invalid(errors.New("only real numbers can be unpacked"))
-	}
-	label, err := e.Describe()
-	if err != nil {
-		return e, err
-	}
-	attributes, ok := label.Attributes.(h5.Attributes)
-	if !ok {
-		return e, s.Invalid(errors.New("these values have no attributes that say how"))
-	}
-	packing, marking, err := attributes.Packing(e.Values.DType())
-	if err != nil {
-		return e, fmt.Errorf("@unpack of %s: %w", e.Title, err)
-	}
-	e.Values, e.Element = array.Unpack(e.Values, packing, marking), nil
-	e.Label = func() (labelled.Label, error) { return attributes.Unpacked(), nil }
-	return e, nil
+func parseUnpack(s Selector) (Func, error) {
+	return ofStored(s, func(e labelled.Entries) (labelled.Entries, error) {
+		if !e.Values.DType().IsReal() {
+			return e, fault.New(fault.ErrInvalid, "only real numbers can be unpacked")
+		}
+		return e.Unpacked()
+	}), nil
+}
+
+func parseStored(s Selector) (Func, error) {
+	return ofStored(s, func(e labelled.Entries) (labelled.Entries, error) { return e.AsStored(), nil }), nil
 }

@@ -34,10 +34,17 @@ type Member struct {
 	Object any
 }
 
-// Attribute is a named string, []string or int64.
+// Attribute is a named string, []string, int64 or Numbers.
 type Attribute struct {
 	Name  string
 	Value any
+}
+
+// Numbers is the value of an attribute: a scalar, or a list.
+type Numbers struct {
+	DType array.DType
+	Shape []int64
+	Data  []byte
 }
 
 // Layout is a file: Header, then the arrays at their offsets, with zeros between.

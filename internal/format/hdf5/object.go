@@ -75,6 +75,8 @@ func (w *writer) attribute(a Attribute) ([]byte, error) {
 		}
 	case int64:
 		kind, data = datatype(array.Int64), le.AppendUint64(nil, uint64(value))
+	case Numbers:
+		kind, space, data = datatype(value.DType), dataspace(value.Shape), value.Data
 	default:
 		return nil, fmt.Errorf("an attribute cannot hold a %T", value)
 	}

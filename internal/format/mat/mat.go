@@ -23,6 +23,7 @@ const (
 
 	charClass   = 4
 	logicalFlag = 0x200
+	complexFlag = 0x800
 )
 
 type storage struct{ element, class uint32 }
@@ -33,6 +34,8 @@ var numbers = map[string]storage{
 	"|u1": {2, 9}, "<u2": {4, 11}, "<u4": {6, 13}, "<u8": {13, 15},
 	"<f4": {7, 7}, "<f8": {9, 6},
 }
+
+const tagBytes = 8
 
 var le = binary.LittleEndian
 
@@ -47,16 +50,22 @@ func Header() []byte {
 	return fmt.Appendf(nil, "%-124s\x00\x01IM", "MATLAB 5.0 MAT-file, written by runfs")
 }
 
-// Numbers is what stands before and after the bytes of an array in C order, whose axes it reverses.
+// Numbers is what stands around the bytes of an array in C order, whose axes it reverses. A complex
+// one has its real parts and then its imaginary parts, of type t, and a piece between them.
 // The array must have fewer than MaxBytes bytes, and fewer along each axis.
-func Numbers(name string, t array.DType, shape []int64) (before, after []byte) {
+func Numbers(name string, t array.DType, shape []int64, isComplex bool) [][]byte {
 	axes := slices.Clone(shape)
 	slices.Reverse(axes)
 	for len(axes) < 2 {
 		axes = append(axes, 1)
 	}
-	size := array.Count(shape) * int64(t.Size)
-	return variable(name, numbers[t.String()], axes, size), make([]byte, -size&7)
+	s, size := numbers[t.String()], array.Count(shape)*int64(t.Size)
+	padding := make([]byte, -size&7)
+	if !isComplex {
+		return [][]byte{variable(name, s, axes, size), padding}
+	}
+	s.class |= complexFlag
+	return [][]byte{variable(name, s, axes, size), slices.Concat(padding, tag(s.element, size)), padding}
 }
 
 // Text is a whole variable that is a row of characters.
@@ -81,7 +90,11 @@ func variable(name string, s storage, axes []int64, size int64) []byte {
 		element(int32Element, extents),
 		element(int8Element, []byte(name)),
 		tag(s.element, size))
-	return append(tag(matrixElement, int64(len(body))+(size+7)&^7), body...)
+	rest := (size + 7) &^ 7
+	if s.class&complexFlag != 0 {
+		rest += tagBytes + rest
+	}
+	return append(tag(matrixElement, int64(len(body))+rest), body...)
 }
 
 func tag(kind uint32, size int64) []byte {

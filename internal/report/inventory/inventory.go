@@ -12,6 +12,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/convention"
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
@@ -152,14 +153,21 @@ func (words Words) InFile(ctx context.Context, file *h5.File) (found []Item, unl
 		if err != nil {
 			unlisted = append(unlisted, err)
 		} else if object.Kind() == hdf.KindDataset && words.areIn(path) {
-			item := Item{Path: names.EncodePath(path)}
-			var d *h5.Dataset
-			if d, item.Err = file.DatasetOf(object); item.Err == nil {
-				item = describe(item.Path, d.Entries())
-			}
-			found = append(found, item)
+			found = append(found, datasetAt(ctx, &convention.Place{File: file, Object: root}, path))
 		}
 		return ctx.Err()
 	})
 	return found, unlisted, err
+}
+
+func datasetAt(ctx context.Context, root *convention.Place, path string) Item {
+	var e labelled.Entries
+	place, err := root.Open(path)
+	if err == nil {
+		e, err = place.Read(ctx)
+	}
+	if err != nil {
+		return Item{Path: names.EncodePath(path), Err: err}
+	}
+	return describe(names.EncodePath(path), e)
 }

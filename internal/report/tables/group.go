@@ -7,6 +7,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/convention"
 	"runfs/internal/fault"
 	"runfs/internal/format"
 	"runfs/internal/h5"
@@ -14,7 +15,8 @@ import (
 
 // Group is a CSV with a column for each of a group's numeric vectors that is as long as the
 // longest. It also returns the memory that the content holds.
-func Group(ctx context.Context, file *h5.File, group *hdf.Object) (format.Content, int64, error) {
+func Group(ctx context.Context, place *convention.Place) (format.Content, int64, error) {
+	file, group := place.File, place.Object
 	links, err := group.Links()
 	if err != nil {
 		return nil, 0, err
@@ -22,18 +24,18 @@ func Group(ctx context.Context, file *h5.File, group *hdf.Object) (format.Conten
 	var columns []format.Column
 	var lines, weight int64
 	for _, link := range links {
-		d, err := vectorAt(file, group, link)
+		values, held, err := vectorAt(ctx, place, link)
 		switch {
 		case err != nil:
 			return nil, 0, fault.Unreadable(err) // it may have been the longest
 		case ctx.Err() != nil:
 			return nil, 0, ctx.Err()
-		case d == nil || d.Shape[0] < lines:
+		case values == nil || array.Len(values) < lines:
 			continue
-		case d.Shape[0] > lines:
-			columns, lines, weight = nil, d.Shape[0], 0
+		case array.Len(values) > lines:
+			columns, lines, weight = nil, array.Len(values), 0
 		}
-		columns, weight = append(columns, format.FullColumn(link.Name, d.Select(array.Whole(d.Shape)))), weight+d.Weight()
+		columns, weight = append(columns, format.FullColumn(link.Name, values)), weight+held
 	}
 	if len(columns) == 0 {
 		return nil, 0, fault.New(fault.ErrNotFound, "%s has no dataset of numbers with one axis", group.Path())
@@ -46,21 +48,28 @@ func Group(ctx context.Context, file *h5.File, group *hdf.Object) (format.Conten
 	return content, weight, err
 }
 
-// vectorAt is nil unless the link leads to a dataset of numbers with one axis.
-func vectorAt(file *h5.File, group *hdf.Object, link hdf.Link) (*h5.Dataset, error) {
+// vectorAt is the values of a dataset of numbers with one axis, and their memory. They are nil for anything else.
+func vectorAt(ctx context.Context, group *convention.Place, link hdf.Link) (array.Array, int64, error) {
 	if link.Kind == hdf.UserLink {
-		return nil, nil
+		return nil, 0, nil
 	}
-	object, err := group.Follow(link)
-	if link.Kind == hdf.SoftLink && h5.IsAbsent(err) || err == nil && object.Kind() != hdf.KindDataset {
-		return nil, nil
+	place, err := group.Open(link.Name)
+	if link.Kind == hdf.SoftLink && h5.IsAbsent(err) || err == nil && place.Object.Kind() != hdf.KindDataset {
+		return nil, 0, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	d, err := file.DatasetOf(object)
+	d, err := group.File.DatasetOf(place.Object)
 	if err != nil || d.HDF.Null() || len(d.Shape) != 1 || !d.Element.DType.IsNumber() {
-		return nil, err
+		return nil, 0, err
 	}
-	return d, nil
+	if isVariable, err := place.IsVariable(); !isVariable {
+		return nil, 0, err
+	}
+	e, err := place.Entries(ctx, d)
+	if err != nil || len(e.Values.Shape()) != 1 {
+		return nil, 0, err
+	}
+	return e.Values, d.Weight(), nil
 }

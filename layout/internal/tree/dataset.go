@@ -3,15 +3,17 @@ package tree
 import (
 	"context"
 	"path"
+	"slices"
 
 	"runfs/hdf"
+	"runfs/internal/convention"
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
 	"runfs/internal/nexus"
 	"runfs/internal/view"
 )
 
-func (g *group) datasetNode(name string, object *hdf.Object) (*Node, error) {
+func (g *group) datasetNode(ctx context.Context, name string, object *hdf.Object) (*Node, error) {
 	d, err := g.file.DatasetOf(object)
 	if h5.IsMalformed(err) {
 		return unreadableDataset(object, err), nil
@@ -19,8 +21,23 @@ func (g *group) datasetNode(name string, object *hdf.Object) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := h5.Stored{Rank: len(d.HDF.Shape()), Datasets: []*h5.Dataset{d}}
-	return valueNode(view.OfDataset(view.Dataset{Entries: g.onGrid(d.Entries(), name), Stored: stored}, g.inputs)), nil
+	e, err := g.place().Child(name, object).Entries(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	var stored h5.Stored
+	if e.Values == nil || !e.IsPacked() && slices.Equal(e.Values.Shape(), d.Shape) { // unlike an empty MATLAB array
+		stored = h5.Stored{Rank: len(d.HDF.Shape()), Datasets: []*h5.Dataset{d}}
+	}
+	return valueNode(g.viewOf(view.Dataset{Entries: g.onGrid(e, name), Stored: stored})), nil
+}
+
+// place is the group as the conventions see it.
+func (g *group) place() *convention.Place {
+	if g.parent == nil {
+		return &convention.Place{File: g.file, Object: g.object}
+	}
+	return g.parent.place().Child(g.name, g.object)
 }
 
 // onGrid adds what a NeXus file says of the images that start with the member of that name.

@@ -39,7 +39,7 @@ func (g *group) table(ctx context.Context) (*Node, error) {
 	if g.object.Kind() != hdf.KindGroup {
 		return nil, fault.ErrNotFound
 	}
-	return weighedFile(tables.Group(ctx, g.file, g.object))
+	return weighedFile(tables.Group(ctx, g.place()))
 }
 
 func (g *group) original(context.Context) (*Node, error) {

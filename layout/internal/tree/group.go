@@ -24,6 +24,7 @@ type group struct {
 	file   *h5.File // the one that the tree shows
 	inputs *inputs.Folders
 	object *hdf.Object
+	name   string
 	parent *group
 	// depth counts the folders up to the root of the object's own file. It is -1 behind an
 	// external link, where that root is not in the tree.
@@ -114,12 +115,12 @@ func (g *group) lookup(ctx context.Context, name string) (*Node, error) {
 	if err != nil {
 		return brokenFolder(err)
 	}
-	return g.child(link, object)
+	return g.child(ctx, link, object)
 }
 
-func (g *group) child(link hdf.Link, object *hdf.Object) (*Node, error) {
+func (g *group) child(ctx context.Context, link hdf.Link, object *hdf.Object) (*Node, error) {
 	if object.Kind() == hdf.KindDataset {
-		node, err := g.datasetNode(link.Name, object)
+		node, err := g.datasetNode(ctx, link.Name, object)
 		if err == nil {
 			node.Object = object
 		}
@@ -128,7 +129,7 @@ func (g *group) child(link hdf.Link, object *hdf.Object) (*Node, error) {
 	if node := g.linkToAncestor(object.File(), object.Address()); node != nil {
 		return node, nil
 	}
-	child := &group{file: g.file, inputs: g.inputs, object: object, parent: g, depth: -1}
+	child := &group{file: g.file, inputs: g.inputs, object: object, name: link.Name, parent: g, depth: -1}
 	if root, err := object.File().Root(); err == nil && root.Address() == object.Address() {
 		child.depth = 0
 	} else if link.Kind == hdf.HardLink && g.depth >= 0 {

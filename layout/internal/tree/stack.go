@@ -21,11 +21,14 @@ func (g *group) stack(ctx context.Context, name string) (*Node, error) {
 		return nil, s.Invalid(errors.New("a named type has no members"))
 	}
 	stack, err := g.file.Stack(ctx, g.object, names.Unescape(s.Argument))
+	if err == nil {
+		stack.Entries, err = g.place().Stack(ctx, stack)
+	}
 	if errors.Is(err, fault.ErrInvalid) {
 		return nil, s.Invalid(err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return valueNode(view.OfDataset(view.Dataset{Entries: g.onGrid(stack.Entries, stack.First), Stored: stack.Stored, Stacked: true}, g.inputs)), nil
+	return valueNode(g.viewOf(view.Dataset{Entries: g.onGrid(stack.Entries, stack.First), Stored: stack.Stored, Stacked: true})), nil
 }
