@@ -31,18 +31,20 @@ func (e Entries) ReduceAxes(s reduce.Statistic, axes []int, fill string) Entries
 	if slices.Contains(axes, 0) {
 		e = e.WithNewEntries()
 	}
-	named := e.NamedAxes()
-	e.Axes = nil
-	for i, axis := range named {
-		if !slices.Contains(axes, 1+i) {
-			e.Axes = append(e.Axes, axis)
+	var kept []Axis
+	for i, axis := range e.AllAxes() {
+		if !slices.Contains(axes, i) {
+			kept = append(kept, axis)
 		}
 	}
-	return e.reduce(s, fill, func(in reduce.Input, s reduce.Statistic) array.Array { return in.Axes(s, axes) })
+	return e.reduce(s, fill, func(in reduce.Input, s reduce.Statistic) array.Array { return in.Axes(s, axes) }).WithAxes(kept)
 }
 
-// ReduceTrains is ReduceAxes for the entries of each train that has any.
-func (e Entries) ReduceTrains(s reduce.Statistic, fill string) Entries {
+// ReduceTrains is ReduceAxes for the entries of each train that has any. weights is as in reduce.Input.
+func (e Entries) ReduceTrains(s reduce.Statistic, weights array.Array, fill string) Entries {
+	if weights != nil && s == reduce.Sum {
+		e = e.WithoutScale()
+	}
 	rows := e.Rows
 	trains := func() *reduce.Groups {
 		groups := reduce.NewGroups(rows.Trains)
@@ -52,7 +54,10 @@ func (e Entries) ReduceTrains(s reduce.Statistic, fill string) Entries {
 		}
 		return groups
 	}
-	e = e.reduce(s, fill, func(in reduce.Input, s reduce.Statistic) array.Array { return in.Each(s, rows.Trains, trains) })
+	e = e.reduce(s, fill, func(in reduce.Input, s reduce.Statistic) array.Array {
+		in.Weights = weights
+		return in.Each(s, rows.Trains, trains)
+	})
 	e.Rows, e.Vectors = index.Recounted(e.Trains, func(train uint64) int64 {
 		_, count := rows.Bounds(train)
 		return min(count, 1)
@@ -75,18 +80,4 @@ func (e Entries) reduce(s reduce.Statistic, fill string, how func(reduce.Input, 
 		e.Gaps = &Gaps{Where: how(gaps, reduce.Min), Zeroed: true}
 	}
 	return e
-}
-
-// Grouping says how statistics divide the entries. With neither Vector nor Scan, it is by their Positions.
-type Grouping struct {
-	Column string // what tells the groups apart
-	Vector string // the name of one that has IDs
-	Scan   *Scan
-}
-
-// Scan is the steps of a motor, by train.
-type Scan struct {
-	reduce.Scan
-	Trains []uint64 // of the readings
-	Units  string
 }

@@ -14,31 +14,45 @@ import (
 
 // parseReduction is for the selectors that are named after a statistic.
 func parseReduction(s Selector) (_ Func, err error) {
-	statistic, ofTrains := reduce.Statistic(s.Name), s.Argument == "train"
+	statistic := reduce.Statistic(s.Name)
+	if s.Argument == "train" {
+		return ofTrains(s, statistic), nil
+	}
 	var written []int64
-	if s.Argument != "" && !ofTrains {
+	if s.Argument != "" {
 		written, err = parseList(s.Argument, parseInt)
 	}
-	step := view.Step{Apply: func(_ context.Context, e labelled.Entries, settings view.Settings) (labelled.Entries, error) {
+	return adding(view.Step{Apply: func(_ context.Context, e labelled.Entries, settings view.Settings) (labelled.Entries, error) {
 		if err := reduce.Check(e.Values); err != nil {
 			return e, s.Invalid(err)
-		}
-		if ofTrains && e.Rows == nil {
-			return e, s.Invalid(errors.New("a dataset has no trains"))
-		}
-		if ofTrains {
-			return e.ReduceTrains(statistic, settings.Fill), nil
 		}
 		axes, err := reducedAxes(e, written)
 		if err != nil {
 			return e, s.Invalid(err)
 		}
 		return e.ReduceAxes(statistic, axes, settings.Fill), array.CheckSize(e.Values.DType(), e.Values.Shape())
-	}}
-	if !ofTrains {
-		return adding(step), err
+	}}), err
+}
+
+// ofTrains reduces the entries of each train. A sum or a mean uses up their weights.
+func ofTrains(s Selector, statistic reduce.Statistic) Func {
+	return func(_ context.Context, v *Narrowed) error {
+		if v.Dataset != nil {
+			return s.Invalid(errors.New("a dataset has no trains"))
+		}
+		var weights *view.Ref
+		if v.Weights != nil && (statistic == reduce.Sum || statistic == reduce.Mean) {
+			weights, v.Weights = v.Weights, nil
+			v.Release(weights)
+		}
+		return s.explained(v.Regroup(view.Step{Apply: func(ctx context.Context, e labelled.Entries, settings view.Settings) (labelled.Entries, error) {
+			if err := reduce.Check(e.Values); err != nil {
+				return e, s.Invalid(err)
+			}
+			each, err := view.WeightsFor(ctx, weights, e)
+			return e.ReduceTrains(statistic, each, settings.Fill), err
+		}}, view.OnePerTrain))
 	}
-	return func(_ context.Context, v *Narrowed) error { return s.explained(v.Regroup(step, view.OnePerTrain)) }, err
 }
 
 // reducedAxes turns axes as @roi counts them into those of the values. None stands for all but the first.

@@ -49,7 +49,8 @@ type Settings struct {
 	Squeeze    bool
 	Absolute   bool   // positions include their offsets
 	Fill       string // as it was written; empty for the type's own
-	By         *labelled.Grouping
+	By         []Grouping
+	Weights    *Ref // nil unless some are in force
 }
 
 var defaults = Settings{RTol: 1e-5, Reduce: "median"}
@@ -122,9 +123,6 @@ func (v View) Weight() int64 {
 	weight := int64(256+64*len(v.Steps)) + v.Held
 	if v.Run != nil {
 		weight += v.Run.Weight()
-	}
-	if v.By != nil && v.By.Scan != nil {
-		weight += 24 * int64(len(v.By.Scan.Trains))
 	}
 	return weight
 }

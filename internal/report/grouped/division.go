@@ -1,14 +1,18 @@
 package grouped
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/array/bins"
 	"runfs/internal/array/reduce"
 	"runfs/internal/buffer"
+	"runfs/internal/fault"
 	"runfs/internal/labelled"
+	"runfs/internal/view"
 )
 
 // groupType is that of an entry's group.
@@ -23,7 +27,51 @@ type division struct {
 
 func (d division) count() int64 { return array.Len(d.axis.Coordinates) }
 
-func bySteps(e labelled.Entries, scan *labelled.Scan) division {
+func divide(ctx context.Context, e labelled.Entries, by view.Grouping) (d division, err error) {
+	if by.Scan != nil {
+		return bySteps(e, by.Scan), nil
+	}
+	s, err := scalarsFor(ctx, e, by)
+	switch {
+	case err != nil:
+		return d, err
+	case by.Bins != nil:
+		d = byBins(s.values, by.Bins)
+	default:
+		d, err = byValue(ctx, s, by.Column)
+	}
+	if d.axis.Units = s.units; s.absent != nil {
+		d.of = array.Fill(d.of, s.absent, bytes.Repeat([]byte{0xff}, groupType.Size)) // reduce.NoGroup
+	}
+	return d, err
+}
+
+// scalarsFor is what tells entries apart.
+func scalarsFor(ctx context.Context, e labelled.Entries, by view.Grouping) (s scalars, _ error) {
+	switch {
+	case by.Ref != nil:
+		paired, err := by.Ref.For(ctx, e)
+		if err != nil {
+			return s, err
+		}
+		label, err := paired.Describe()
+		return scalars{values: paired.Values, absent: paired.Absent(), units: label.Units, id: paired.ID}, err
+	case by.Vector == "":
+		return scalars{values: e.EntryPositions(), id: e.ID}, nil
+	case e.Vector(by.Vector) == nil:
+		return s, fault.New(fault.ErrInvalid, "@by: these entries are no longer frames, so each has no one %s", by.Column)
+	}
+	ids := e.Vector(by.Vector)
+	added := array.Marking{Type: ids.DType(), Values: [][]byte{array.Largest(ids.DType())}} // labelled.NoID
+	return scalars{values: ids, absent: added.Where(ids), id: e.ID.With(by.Vector)}, nil
+}
+
+func byBins(values array.Array, b *bins.Bins) division {
+	of := array.Map(values, groupType, func(dst, src []byte) { b.For(values.DType()).Find(array.View[int32](dst), src) })
+	return division{axis: labelled.Axis{Coordinates: b.Middles()}, of: of}
+}
+
+func bySteps(e labelled.Entries, scan *view.Scan) division {
 	positions := array.Compute(array.Float64, int64(len(scan.Positions)), func(i int64) (uint64, error) { return math.Float64bits(scan.Positions[i]), nil })
 	return division{axis: labelled.Axis{Coordinates: positions, Units: scan.Units}, of: &stepOf{e, scan}}
 }
@@ -31,7 +79,7 @@ func bySteps(e labelled.Entries, scan *labelled.Scan) division {
 // stepOf is the step of each entry's train.
 type stepOf struct {
 	entries labelled.Entries
-	scan    *labelled.Scan
+	scan    *view.Scan
 }
 
 func (s *stepOf) DType() array.DType { return groupType }

@@ -1,7 +1,6 @@
 package grouped
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -28,17 +27,15 @@ const (
 // scalars is a number or a text for each entry.
 type scalars struct {
 	values, absent array.Array // absent may be nil
-	none           []byte      // may be nil: the element that stands for no value
+	units          string
 	id             work.ID
 }
 
 // canonical is the same element for equal values, or nil for no value.
-func (s scalars) canonical(t array.DType, element []byte) []byte {
+func canonical(t array.DType, element []byte) []byte {
 	switch {
 	case t.Kind == array.Bool && element[0] != 0:
 		return []byte{1}
-	case s.none != nil && bytes.Equal(element, s.none):
-		return nil
 	case t.Kind != array.Float:
 		return element
 	}
@@ -76,7 +73,7 @@ func byValue(ctx context.Context, s scalars, name string) (division, error) {
 	of := array.Map(s.values, groupType, func(dst, src []byte) {
 		groups := array.View[int32](dst)
 		for i := range groups {
-			group, ok := found.groupOf[string(s.canonical(t, src[i*t.Size:][:t.Size]))]
+			group, ok := found.groupOf[string(canonical(t, src[i*t.Size:][:t.Size]))]
 			if groups[i] = group; !ok {
 				groups[i] = reduce.NoGroup
 			}
@@ -102,7 +99,7 @@ func (s scalars) distinct(ctx context.Context, name string) (distinct, error) {
 			return found, err
 		}
 		for i := range n {
-			element := s.canonical(t, data[i*size:][:size])
+			element := canonical(t, data[i*size:][:size])
 			if _, known := found.groupOf[string(element)]; !known && element != nil && absent[i] == 0 {
 				found.groupOf[string(element)] = 0
 			}

@@ -10,7 +10,7 @@ import (
 
 // Assembled is File for a detector's assembled images, whose gaps are not filled yet. It names
 // their geometry, and has y upward, as the detector has.
-func Assembled(e labelled.Entries, remark string) format.Content {
+func Assembled(e labelled.Entries, remark string, note Note) format.Content {
 	if t := e.Values.DType(); e.Gaps != nil && t.Kind == array.Uint {
 		e.Values = array.ToNaN(e.Values, array.Largest(t))
 	}
@@ -19,5 +19,5 @@ func Assembled(e labelled.Entries, remark string) format.Content {
 	}
 	// At the title's end it is the last to be cut off.
 	e.Title = joinNotes(e.Title, remark, cmp.Or(e.Geometry, "nominal layout"))
-	return file(e.Filled(""), Spec{Upward: true})
+	return file(e.Filled(""), Spec{Upward: true}, note)
 }

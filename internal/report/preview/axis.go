@@ -69,7 +69,7 @@ func (s scale) apply(axis *plot.Axis, label string) {
 	setAxis(axis, label, s.low, s.high, ticks{most: 8})
 }
 
-func setAxis(axis *plot.Axis, label string, low, high float64, marker ticks) {
+func setAxis(axis *plot.Axis, label string, low, high float64, marker plot.Ticker) {
 	axis.Label.Text, axis.Min, axis.Max, axis.Tick.Marker = label, low, high, marker
 }
 

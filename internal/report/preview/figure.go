@@ -38,8 +38,8 @@ func newFigure(title, note string) figure {
 
 func (f figure) finish() *image.Paletted { return quantise(f.pixels.Image()) }
 
-func drawMessage(title, message string) *image.Paletted {
-	f := newFigure(title, "")
+func (s Spec) drawMessage(message string) *image.Paletted {
+	f := newFigure(s.Title, s.Note)
 	writeCentred(f.body, message, pictureHeight/2, 22, noteColour)
 	return f.finish()
 }

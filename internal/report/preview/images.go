@@ -145,7 +145,7 @@ func (s Spec) drawImages(ctx context.Context, r *reader, entries int64, axes []i
 	}
 	low, high, contrastNote, ok := g.contrast(leftOut)
 	if !ok {
-		return drawMessage(s.Title, "Every value that was sampled is "+leftOut), nil
+		return s.drawMessage("Every value that was sampled is " + leftOut), nil
 	}
 	var notes []string
 	if entries > 1 {
@@ -159,12 +159,25 @@ func (s Spec) drawImages(ctx context.Context, r *reader, entries int64, axes []i
 	} else if g.rows < g.height || g.columns < g.width {
 		notes = append(notes, "binned")
 	}
-	return s.drawGrid(g, valueScale(low, high, 0), joinNotes(append(notes, contrastNote, r.note())...)), nil
+	return s.drawGrid(ctx, g, valueScale(low, high, 0), joinNotes(append(notes, contrastNote, r.note(), s.Note)...))
 }
 
-func (s Spec) drawGrid(g *grid, colours scale, note string) *image.Paletted {
-	f := newFigure(s.Title, note)
-	chart, canvas := g.layOut(draw.Crop(f.body, 0, -colourBarRoom, 0, 0), s.Upward)
+func (s Spec) drawGrid(ctx context.Context, g *grid, colours scale, note string) (*image.Paletted, error) {
+	f, y, x := newFigure(s.Title, note), s.ruler(1), s.ruler(0)
+	s.Upward = s.Upward || y != nil
+	room := draw.Crop(f.body, 0, -colourBarRoom, 0, 0)
+	chart, canvas := g.layOut(room, s.Upward)
+	for side, r := range map[*plot.Axis]*ruler{&chart.X: x, &chart.Y: y} {
+		if r == nil {
+			continue
+		}
+		if y == nil || x == nil || y.axis.Units == "" || y.axis.Units != x.axis.Units {
+			canvas = room // different quantities have no proportions to keep
+		}
+		if err := r.alongCells(ctx, side); err != nil {
+			return nil, err
+		}
+	}
 	chart.Draw(canvas)
 	area := chart.DataCanvas(canvas).Rectangle
 
@@ -189,7 +202,7 @@ func (s Spec) drawGrid(g *grid, colours scale, note string) *image.Paletted {
 		return scaleIndex(math.NaN())
 	})
 	paint(picture, bar.DataCanvas(barCanvas).Rectangle, func(_, y float64) uint8 { return scaleIndex(1 - y) })
-	return picture
+	return picture, nil
 }
 
 // layOut returns the axes, with row 0 at the top unless they are upward, and the middle part of

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"context"
 	"image"
 	"slices"
 
@@ -13,10 +14,11 @@ import (
 // maxDotted is the most points that each get a dot.
 const maxDotted = 150
 
-func (s Spec) drawProfile(p *profile, xLabel, note string) *image.Paletted {
+// drawProfile has places with that label along the bottom, unless there is a ruler.
+func (s Spec) drawProfile(ctx context.Context, p *profile, xLabel string, x *ruler, note string) (*image.Paletted, error) {
 	buckets := p.filled()
 	if len(buckets) == 0 {
-		return drawMessage(s.Title, "No finite values were found")
+		return s.drawMessage("No finite values were found"), nil
 	}
 	low, high, hasBand := buckets[0].low, buckets[0].high, false
 	for _, b := range buckets {
@@ -29,10 +31,21 @@ func (s Spec) drawProfile(p *profile, xLabel, note string) *image.Paletted {
 		note = joinNotes(note, grouped(p.skipped)+" not finite")
 	}
 	y, chart, extra := valueScale(low, high, 0.05), newGridPlot(), max((p.last-p.first)*0.02, 0.5)
-	chart.Add(curve{buckets, y, hasBand})
+	usualStep := (p.last - p.first + 1) / float64(len(p.buckets))
+	if x == nil {
+		usualStep = medianStep(buckets)
+	}
+	chart.Add(curve{stretches(buckets, usualStep), y, hasBand, len(buckets) <= maxDotted})
 	y.apply(&chart.Y, y.label(s.quantity(), s.Units))
 	setAxis(&chart.X, xLabel, p.first-extra, p.last+extra, wholeTicks(p.last, pictureWidth-100))
-	return drawChart(chart, s.Title, note)
+	if x != nil {
+		if err := x.alongCurve(ctx, &chart.X, buckets); err != nil {
+			return nil, err
+		}
+	}
+	f := newFigure(s.Title, joinNotes(note, s.Note))
+	chart.Draw(f.body)
+	return f.finish(), nil
 }
 
 func newGridPlot() *plot.Plot {
@@ -44,23 +57,17 @@ func newGridPlot() *plot.Plot {
 	return chart
 }
 
-func drawChart(chart *plot.Plot, title, note string) *image.Paletted {
-	f := newFigure(title, note)
-	chart.Draw(f.body)
-	return f.finish()
-}
-
 // curve draws the means of buckets as a line, over a band of their ranges.
 type curve struct {
-	buckets []bucket
-	y       scale
-	hasBand bool
+	stretches       [][]bucket
+	y               scale
+	hasBand, dotted bool
 }
 
 // Plot implements plot.Plotter.
 func (c curve) Plot(canvas draw.Canvas, chart *plot.Plot) {
 	toX, toY := chart.Transforms(&canvas)
-	for _, stretch := range c.stretches() {
+	for _, stretch := range c.stretches {
 		var means, lows, highs []vg.Point
 		for _, b := range stretch {
 			at := func(y float64) vg.Point { return vg.Point{X: toX(b.x.value), Y: toY(c.y.shown(y))} }
@@ -73,7 +80,7 @@ func (c curve) Plot(canvas draw.Canvas, chart *plot.Plot) {
 			canvas.FillPolygon(bandColour, append(lows, highs...))
 		}
 		canvas.StrokeLines(draw.LineStyle{Color: lineColour, Width: 1.3}, means)
-		if len(c.buckets) <= maxDotted || len(stretch) == 1 {
+		if c.dotted || len(stretch) == 1 {
 			for _, point := range means {
 				canvas.DrawGlyph(draw.GlyphStyle{Color: lineColour, Radius: 2.5, Shape: draw.CircleGlyph{}}, point)
 			}
@@ -81,19 +88,24 @@ func (c curve) Plot(canvas draw.Canvas, chart *plot.Plot) {
 	}
 }
 
-// stretches cuts the buckets at gaps, so that no line suggests values that are missing.
-func (c curve) stretches() [][]bucket {
-	steps := make([]float64, len(c.buckets)-1)
-	for i := range steps {
-		steps[i] = c.buckets[i+1].x.value - c.buckets[i].x.value
+func medianStep(buckets []bucket) float64 {
+	var steps []float64
+	for i, b := range buckets[1:] {
+		steps = append(steps, b.x.value-buckets[i].x.value)
 	}
-	sorted := slices.Sorted(slices.Values(steps))
-	var stretches [][]bucket
+	if slices.Sort(steps); len(steps) == 0 {
+		return 0
+	}
+	return steps[len(steps)/2]
+}
+
+// stretches cuts the buckets at gaps, so that no line suggests values that are missing.
+func stretches(buckets []bucket, usualStep float64) (parts [][]bucket) {
 	start := 0
-	for i, step := range steps {
-		if step > 1.9*sorted[len(sorted)/2] {
-			stretches, start = append(stretches, c.buckets[start:i+1]), i+1
+	for i, b := range buckets[1:] {
+		if b.x.value-buckets[i].x.value > 1.9*usualStep {
+			parts, start = append(parts, buckets[start:i+1]), i+1
 		}
 	}
-	return append(stretches, c.buckets[start:])
+	return append(parts, buckets[start:])
 }

@@ -2,6 +2,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -24,8 +25,15 @@ type Spec struct {
 	// which is one image if it has two axes.
 	TrainIDs     array.Array
 	Title, Units string
-	Upward       bool // images have row 0 at the bottom
+	// These may be empty. Axes has one for each axis of Data.
+	Axes           []labelled.Axis
+	Quantity, Note string
+	Upward         bool // images have row 0 at the bottom
+	Single         bool // the first axis is not one of entries, so no mean is taken along it
 }
+
+// A Note finds what else the line under the title says, when the picture is drawn. It may be nil.
+type Note func(context.Context) (string, error)
 
 // Can reports whether an array of that type and shape, entry axis included, has a preview.
 func Can(t array.DType, shape []int64) bool { return t.IsNumber() && len(shape) > 0 }
@@ -34,25 +42,23 @@ func Can(t array.DType, shape []int64) bool { return t.IsNumber() && len(shape) 
 const drawingBytes = 16 << 20
 
 // File is the preview of entries that Can have one. It is drawn when it is first read.
-func File(e labelled.Entries) format.Content { return file(e, Spec{}) }
+func File(e labelled.Entries, note Note) format.Content { return file(e, Spec{}, note) }
 
-func file(e labelled.Entries, spec Spec) format.Content {
-	return Drawn(e, func(ctx context.Context, label labelled.Label) ([]byte, error) {
-		spec.Data, spec.TrainIDs, spec.Title, spec.Units = e.MarksAsNaN().Values, e.TrainIDs(), e.Title, label.Units
-		return PNG(ctx, spec)
-	})
-}
-
-// Drawn is File for another picture of the entries.
-func Drawn(e labelled.Entries, draw func(context.Context, labelled.Label) ([]byte, error)) format.Content {
+func file(e labelled.Entries, spec Spec, note Note) format.Content {
 	return format.Deferred(e.ID, Size, work.Job[[]byte]{
-		Name: "preview.png of " + e.Title, Memory: drawingBytes,
+		Name: "a picture of " + e.Title, Memory: drawingBytes,
 		Run: func(ctx context.Context) ([]byte, int64, error) {
+			spec := spec
 			label, err := e.Describe()
+			if err == nil && note != nil {
+				spec.Note, err = note(ctx)
+			}
 			if err != nil {
 				return nil, 0, err
 			}
-			png, err := draw(ctx, label)
+			spec.Data, spec.TrainIDs, spec.Axes = e.MarksAsNaN().Values, e.TrainIDs(), e.AllAxes()
+			spec.Title, spec.Units = e.Title, label.Units
+			png, err := PNG(ctx, spec)
 			return png, Size, err
 		},
 	})
@@ -61,6 +67,9 @@ func Drawn(e labelled.Entries, draw func(context.Context, labelled.Label) ([]byt
 // PNG draws the preview, as a file of exactly Size bytes.
 func PNG(ctx context.Context, spec Spec) ([]byte, error) {
 	t, shape := spec.Data.DType(), spec.Data.Shape()
+	if spec.Single && len(shape) == 0 {
+		return spec.drawNumber(ctx)
+	}
 	if !Can(t, shape) {
 		return nil, fault.New(fault.ErrUnsupported, "an array of type %s and shape %v has no preview", t, shape)
 	}
@@ -78,11 +87,11 @@ func PNG(ctx context.Context, spec Spec) ([]byte, error) {
 func (s Spec) draw(ctx context.Context, r *reader) (*image.Paletted, error) {
 	shape := s.Data.Shape()
 	if array.Len(s.Data) == 0 {
-		return drawMessage(s.Title, "No data"), nil
+		return s.drawMessage("No data"), nil
 	}
 	entries, axes := shape[0], squeezed(shape[1:])
 	if s.TrainIDs == nil {
-		if entries, axes = 1, squeezed(shape); len(axes) > 2 {
+		if entries, axes = 1, squeezed(shape); len(axes) > 2 && !s.Single {
 			entries, axes = axes[0], axes[1:]
 		}
 	}
@@ -103,7 +112,7 @@ func (s Spec) quantity() string {
 	if s.Data.DType().Kind == array.Complex {
 		return "magnitude"
 	}
-	return "value"
+	return cmp.Or(s.Quantity, "value")
 }
 
 // spread is place i of count places that lie evenly from 0 to last.

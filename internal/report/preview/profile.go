@@ -116,10 +116,10 @@ func (s Spec) drawScalars(ctx context.Context, r *reader, entries int64) (*image
 	if entries == 1 {
 		note = "1 entry"
 	}
-	return s.drawProfile(p, label, joinNotes(note, describeWindows(entries), r.note())), nil
+	return s.drawProfile(ctx, p, label, nil, joinNotes(note, describeWindows(entries), r.note()))
 }
 
-// drawTraces plots the mean of a sample of entries, over the index in an entry.
+// drawTraces plots the mean of a sample of entries, over the index in an entry, or its coordinates.
 func (s Spec) drawTraces(ctx context.Context, r *reader, entries, length int64) (*image.Paletted, error) {
 	picked := sampleEntries(entries, min(traceEntries, profileValues/length))
 	p := newProfile(0, float64(length-1))
@@ -140,5 +140,5 @@ func (s Spec) drawTraces(ctx context.Context, r *reader, entries, length int64) 
 	if entries > 1 {
 		note = joinNotes(describeSample(len(picked), entries), note)
 	}
-	return s.drawProfile(p, "index", joinNotes(note, r.note())), nil
+	return s.drawProfile(ctx, p, "index", s.ruler(0), joinNotes(note, r.note()))
 }

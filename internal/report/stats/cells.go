@@ -19,8 +19,7 @@ type Cells struct {
 
 // CellsOf reads the values once.
 func CellsOf(ctx context.Context, in reduce.Input) (Cells, error) {
-	found, err := Summary(ctx, in)
-	s, _ := found.(summary)
+	s, err := Summary(ctx, in)
 	if err != nil || s.Count == 0 {
 		return Cells{}, err
 	}

@@ -104,8 +104,8 @@ func WholeValue(ctx context.Context, in reduce.Input, s Settings) (string, error
 	if err != nil || in.Gaps == nil && in.Marked.IsEmpty() || !CanSummarise(in.Values.DType()) {
 		return text, err
 	}
-	found, err := Summary(ctx, in)
-	if all, _ := found.(summary); all.NaNs > 0 {
+	all, err := Summary(ctx, in)
+	if all.NaNs > 0 {
 		return "", fault.New(fault.ErrNotConstant, "%d of the values are marked or absent, which is near to no value", all.NaNs)
 	}
 	return text, err

@@ -15,8 +15,8 @@ import (
 // is the small difference of two totals.
 const totalPrecision = 512
 
-// summary has nulls for what takes at least one value.
-type summary struct {
+// Figures is a summary, for JSON. It has nulls for what takes at least one value.
+type Figures struct {
 	Count int64 `json:"count"`
 	Min   any   `json:"min"`
 	Max   any   `json:"max"`
@@ -31,16 +31,19 @@ const SummaryMemory = 3 * blockBytes
 // CanSummarise reports whether Summary takes that type.
 func CanSummarise(t array.DType) bool { return t.IsReal() }
 
-// Summary describes the values that a reduction counts, as a value for JSON. It reads them once.
-func Summary(ctx context.Context, in reduce.Input) (any, error) {
+// Summary describes the values that a reduction counts. It reads them once.
+func Summary(ctx context.Context, in reduce.Input) (Figures, error) {
 	a, t := in.Values, in.Values.DType()
 	if !CanSummarise(t) {
-		return nil, fault.New(fault.ErrUnsupported, "only real numbers have a summary, and these values are %s", t)
+		return Figures{}, fault.New(fault.ErrUnsupported, "only real numbers have a summary, and these values are %s", t)
+	}
+	if in.Weights != nil {
+		return weightedSummary(ctx, in)
 	}
 	var totals interface {
 		add(elements []byte)
 		addRepeated(element []byte, count int64) error
-		summary() summary
+		summary() Figures
 	}
 	if t.Kind == array.Float {
 		totals = &floatTotals{dtype: t, min: math.Inf(1), max: math.Inf(-1)}
@@ -56,7 +59,7 @@ func Summary(ctx context.Context, in reduce.Input) (any, error) {
 			kept.gaps, kept.position = array.Slice(in.Gaps, strip.Region), 0
 		}
 		if err := s.scan(ctx, strip.Array); err != nil {
-			return nil, err
+			return Figures{}, err
 		}
 	}
 	result := totals.summary()
@@ -122,14 +125,14 @@ func powerSums(x *big.Float, count int64) (sum, squares *big.Float) {
 	return sum, wide().Mul(sum, x)
 }
 
-func (t *integerTotals) summary() summary {
+func (t *integerTotals) summary() Figures {
 	if t.count == 0 {
-		return summary{}
+		return Figures{}
 	}
 	zero := wide().SetUint64(t.zero)
 	sum := wide().Add(&t.repeatedSum, wide().SetInt(bigInt(t.sum.high, t.sum.low)))
 	squares := wide().Add(&t.repeatedSquares, wide().SetInt(bigInt(t.squaresCarry, t.squares.high, t.squares.low)))
-	return summary{
+	return Figures{
 		Count: t.count, Min: t.integer(t.min), Max: t.integer(t.max),
 		Mean: meanOf(wide().Sub(sum, wide().Mul(zero, wide().SetInt64(t.count))), t.count),
 		Std:  stdOf(sum, squares, t.count), // keys have the same spread as their numbers
@@ -221,8 +224,8 @@ func (t *floatTotals) addRepeated(element []byte, count int64) error {
 
 func (t *floatTotals) hasInfinity() bool { return math.IsInf(t.min, -1) || math.IsInf(t.max, 1) }
 
-func (t *floatTotals) summary() summary {
-	s := summary{Count: t.count}
+func (t *floatTotals) summary() Figures {
+	s := Figures{Count: t.count}
 	if t.count == 0 {
 		return s
 	}

@@ -88,7 +88,7 @@ func frameTable(e labelled.Entries) items {
 func (f valueFolder) preview(ctx context.Context, e labelled.Entries) (format.Content, error) {
 	d, v, note := detector.Of(f.Source), f.View, ""
 	if _, _, isAssembled := e.ImageAxes(); !isAssembled && (d == nil || !d.HasImages(e)) {
-		return preview.File(e), nil
+		return preview.File(e, f.groupsCaption()), nil
 	}
 	if d.HasImages(e) {
 		assembled, err := selector.Apply(ctx, v, "@assembled")
@@ -107,7 +107,7 @@ func (f valueFolder) preview(ctx context.Context, e labelled.Entries) (format.Co
 	if err != nil {
 		return nil, err
 	}
-	return preview.Assembled(e, note), nil
+	return preview.Assembled(e, note, f.groupsCaption()), nil
 }
 
 // detectorLines is those of info.txt, and the sources that they stand for.

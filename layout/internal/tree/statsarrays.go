@@ -2,57 +2,87 @@ package tree
 
 import (
 	"context"
+	"path"
+	"slices"
+	"strings"
 
 	"runfs/internal/array/reduce"
 	"runfs/internal/format"
-	"runfs/internal/labelled"
 	"runfs/internal/names"
 	"runfs/internal/report/grouped"
+	"runfs/internal/report/preview"
 )
 
-// inGroups is the entries as statistics take them: with their gaps, and in the groups of @by if it is in the path.
-func (f valueFolder) inGroups(ctx context.Context) (grouped.Entries, error) {
-	e, err := f.EntriesWithGaps(ctx)
-	if err != nil {
-		return grouped.Entries{}, err
-	}
-	return grouped.By(ctx, e, f.By)
-}
+const pictureEnding = ".png"
 
 // statistics is mean.npy and the others, each with its unlisted twin.
-func (f valueFolder) statistics() (all items) {
+func (f valueFolder) statistics(listed bool) (all items) {
 	for _, s := range reduce.Statistics {
 		for _, form := range []*format.Format{format.NPYFormat, format.RawFormat} {
-			all = append(all, item{string(s) + form.Ending(), names.File, form == format.NPYFormat, func(ctx context.Context) (*Node, error) {
-				g, err := f.inGroups(ctx)
-				if err != nil {
-					return nil, err
-				}
-				node, err := openFormat(ctx, form, g.Statistic(s), f.identity())
-				if err == nil {
-					node.Weight += g.Weight()
-				}
-				return node, err
+			name := string(s) + form.Ending()
+			all = append(all, item{name, names.File, listed && form == format.NPYFormat, func(ctx context.Context) (*Node, error) {
+				return f.statistic(ctx, name)
 			}})
 		}
 	}
 	return all
 }
 
-func (f valueFolder) groupsTable(e labelled.Entries) item {
-	return fileItem("groups.csv", func(ctx context.Context) (format.Content, error) {
-		g, err := f.inGroups(ctx)
-		if err != nil {
-			return nil, err
+// statistic is one of those in any format that is one file, or as a picture.
+func (f valueFolder) statistic(ctx context.Context, name string) (*Node, error) {
+	ending := path.Ext(name)
+	s, form := reduce.Statistic(strings.TrimSuffix(name, ending)), format.ByEnding(ending)
+	if !slices.Contains(reduce.Statistics, s) || form == nil && ending != pictureEnding {
+		return nil, Absent(name)
+	}
+	return f.inGroups(ctx, func(g grouped.Entries) (*Node, error) {
+		switch e := g.Statistic(s); {
+		case form == nil:
+			return fileIf(g.Picture(s))
+		case !form.Accepts(e):
+			return nil, Absent(name)
+		case form.Name == "csv": // whose lines are values here, not entries
+			return fileIf(g.CSV(ctx, s))
+		default:
+			return openFormat(ctx, form, e, f.identity())
 		}
-		return g.Table(ctx)
-	}).listedIf(grouped.HasShortTable(e))
+	})
 }
 
-func (f valueFolder) groupsPreview(ctx context.Context) (format.Content, error) {
-	g, err := f.inGroups(ctx)
+// inGroups makes a node that holds on to the entries as statistics take them.
+func (f valueFolder) inGroups(ctx context.Context, open func(grouped.Entries) (*Node, error)) (*Node, error) {
+	g, err := grouped.Of(ctx, f.View)
 	if err != nil {
 		return nil, err
 	}
-	return g.Preview(), nil
+	node, err := open(g)
+	if err == nil {
+		node.Weight += g.Weight()
+	}
+	return node, err
+}
+
+func fileIf(content format.Content, err error) (*Node, error) {
+	if err != nil {
+		return nil, err
+	}
+	return FileOf(content), nil
+}
+
+func (f valueFolder) groupsTable(ctx context.Context) (*Node, error) {
+	return f.inGroups(ctx, func(g grouped.Entries) (*Node, error) { return fileIf(g.Table(ctx)) })
+}
+
+// groupsCaption is nil without @by.
+func (f valueFolder) groupsCaption() preview.Note {
+	if f.By == nil {
+		return nil
+	}
+	return func(ctx context.Context) (string, error) {
+		g, err := grouped.Of(ctx, f.View)
+		if err != nil {
+			return "", err
+		}
+		return g.Caption(ctx)
+	}
 }

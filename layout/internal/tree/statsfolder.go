@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"runfs/cache"
-	"runfs/internal/array"
 	"runfs/internal/array/reduce"
 	"runfs/internal/format"
 	"runfs/internal/labelled"
+	"runfs/internal/names"
 	"runfs/internal/report/grouped"
 	"runfs/internal/report/preview"
 	"runfs/internal/report/stats"
@@ -16,32 +16,50 @@ import (
 
 // stats is the folder of that name.
 func (f valueFolder) stats(e labelled.Entries) *Node {
-	var all items
+	return &Node{
+		Weight: e.Weight(),
+		List: func(ctx context.Context) (names.Listing, error) {
+			return f.statsItems(e, grouped.ReadsOf(ctx, f.View, e)).entries(), nil
+		},
+		ListIn: func(ctx context.Context, form *format.Format) (names.Chosen, error) {
+			return f.statsItems(e, grouped.ReadsOf(ctx, f.View, e)).listIn(ctx, form)
+		},
+		Lookup: func(ctx context.Context, name string) (*Node, error) {
+			if all := f.statsItems(e, grouped.Reads{}); all.has(name) || reduce.Check(e.Values) != nil {
+				return all.lookup(ctx, name)
+			}
+			return f.statistic(ctx, name)
+		},
+	}
+}
+
+// statsItems lists a file only if its size takes little reading.
+func (f valueFolder) statsItems(e labelled.Entries, reads grouped.Reads) (all items) {
 	if stats.CanSummarise(e.Values.DType()) {
 		summary := jsonItem("summary.json", func(ctx context.Context) (any, error) {
-			e, err := f.EntriesWithGaps(ctx)
+			g, err := grouped.Of(ctx, f.View)
 			if err != nil {
 				return nil, err
 			}
-			return pass(ctx, "summary.json", e, stats.SummaryMemory, func(ctx context.Context) (any, error) { return stats.Summary(ctx, e.ToReduce()) })
+			return pass(ctx, "summary.json", e, stats.SummaryMemory, g.Summary)
 		})
-		all = append(all, summary.listedIf(e.Reads(float64(array.Len(e.Values))) <= format.MostListed))
+		all = append(all, summary.listedIf(reads.Summary <= format.MostListed))
 	}
 	if reduce.Check(e.Values) == nil {
-		all = append(all, f.statistics()...)
+		all = append(all, f.statistics(reads.Shape <= format.MostListed)...)
 	}
 	if f.By != nil {
-		all = append(all, f.groupsTable(e))
+		all = append(all, item{"groups.csv", names.File, reads.Table <= format.MostListed, f.groupsTable})
 	}
 	if f.By != nil && grouped.HasMeans(e) {
-		all = append(all, fileItem("preview.png", f.groupsPreview))
+		all = append(all, item{"preview.png", names.File, reads.Shape <= format.MostListed, func(ctx context.Context) (*Node, error) {
+			return f.statistic(ctx, string(reduce.Mean)+pictureEnding)
+		}})
 	} else if preview.Can(e.Values.DType(), e.Values.Shape()) {
 		all = append(all, fileItem("preview.png", func(ctx context.Context) (format.Content, error) { return f.preview(ctx, e) }))
 	}
 	value := textItem("value.txt", func(ctx context.Context) (string, error) { return f.singleValue(ctx) })
-	node := append(all, value.listedIf(false)).folder()
-	node.Weight = e.Weight()
-	return node
+	return append(all, value.listedIf(false))
 }
 
 func (f valueFolder) singleValue(ctx context.Context) (string, error) {

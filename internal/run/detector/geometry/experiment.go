@@ -76,6 +76,15 @@ func measure(f field[string], units map[string]float64) (float64, bool) {
 	return number * factor, err == nil && known
 }
 
+// beam is the wavelength in ångströms, from the later of the two fields that can give it.
+func (s setup) beam() (from field[string], angstroms float64, ok bool) {
+	if energy, ok := measure(s.photonEnergy, energies); s.photonEnergy.line > s.wavelength.line {
+		return s.photonEnergy, hc / energy, ok
+	}
+	angstroms, ok = measure(s.wavelength, wavelengths)
+	return s.wavelength, angstroms, ok
+}
+
 // Describe adds the beam and the distance to what is known of the images that a layout of g assembles.
 func (g *Geometry) Describe(e *cbf.Experiment, l *Layout) {
 	note := func(line int, format string, args ...any) {
@@ -87,12 +96,8 @@ func (g *Geometry) Describe(e *cbf.Experiment, l *Layout) {
 		}
 	}
 	s := g.file.setup
-	if energy, ok := measure(s.photonEnergy, energies); s.photonEnergy.line > s.wavelength.line {
-		set(cbf.Wavelength, s.photonEnergy, hc/energy, ok)
-	} else {
-		wavelength, ok := measure(s.wavelength, wavelengths)
-		set(cbf.Wavelength, s.wavelength, wavelength, ok)
-	}
+	from, wavelength, ok := s.beam()
+	set(cbf.Wavelength, from, wavelength, ok)
 	if err := g.CheckShift(); err != nil {
 		e.Notes = append(e.Notes, err.Error())
 	} else {
