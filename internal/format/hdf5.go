@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"runfs/internal/array"
 	"runfs/internal/format/hdf5"
@@ -65,12 +66,46 @@ func nxData(e labelled.Entries) (hdf5.Group, error) {
 	if e.Rows != nil {
 		group.Members = append(group.Members, vectorMember("train_id", e.TrainIDs()))
 	}
+	all := e.AllAxes()
+	names := slices.Repeat([]string{noAxis}, len(all))
 	if e.Rows != nil && !e.Squeezed {
-		axes := append([]string{"train_id"}, slices.Repeat([]string{"."}, len(e.EntryShape()))...)
-		group.Attributes = append(group.Attributes,
-			hdf5.Attribute{Name: "axes", Value: axes}, hdf5.Attribute{Name: "train_id_indices", Value: int64(0)})
+		names[0] = "train_id"
+	}
+	for i, axis := range all {
+		if axis.Coordinates != nil && len(axis.Coordinates.Shape()) == 1 {
+			names[i] = freeName(group, axis.Name)
+			group.Members = append(group.Members, hdf5.Member{Name: names[i], Object: coordinatesOf(axis)})
+		}
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return name != noAxis }) {
+		group.Attributes = append(group.Attributes, hdf5.Attribute{Name: "axes", Value: names})
+	}
+	for i, name := range names {
+		if name != noAxis {
+			group.Attributes = append(group.Attributes, hdf5.Attribute{Name: name + "_indices", Value: int64(i)})
+		}
 	}
 	return group, err
+}
+
+// noAxis is NeXus's name for an axis without coordinates.
+const noAxis = "."
+
+// freeName is the nearest to an axis's name that a group can give a new member.
+func freeName(group hdf5.Group, name string) string {
+	name = strings.NewReplacer("/", "_", "\x00", "_").Replace(name)
+	for name == "" || name == noAxis || slices.ContainsFunc(group.Members, func(m hdf5.Member) bool { return m.Name == name }) {
+		name += "_"
+	}
+	return name
+}
+
+func coordinatesOf(axis labelled.Axis) hdf5.Dataset {
+	dataset := hdf5.Dataset{Values: axis.Coordinates}
+	if axis.Units != "" {
+		dataset.Attributes = []hdf5.Attribute{{Name: "units", Value: axis.Units}}
+	}
+	return dataset
 }
 
 func datasetOf(e labelled.Entries) (hdf5.Dataset, error) {

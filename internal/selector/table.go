@@ -7,6 +7,7 @@ const (
 	overValues = InKey | InDataset
 
 	partsForm = "@parts=8, @trains_per_part=100 or @parts=8,trains_per_part=100"
+	byForm    = "@by=REF, @by=REF,0:4:0.5 for bins, @by=REF,RESOLUTION[,LEAST] for a scan, @by=entry, @by=cell or @by=pulse"
 )
 
 // Table is every selector, with a file for each family.
@@ -49,7 +50,10 @@ var Table = []Row{
 	{"mean", overValues, Optional, parseReduction, "@mean, @mean=0, @mean=0,-1 or @mean=train", "Averages each entry, some axes, or each train"},
 	{"min", overValues, Optional, parseReduction, "@min, @min=0, @min=0,-1 or @min=train", "Takes the least of each entry, some axes, or each train"},
 	{"max", overValues, Optional, parseReduction, "@max, @max=0, @max=0,-1 or @max=train", "Takes the greatest of each entry, some axes, or each train"},
-	{"by", InKey, Required, parseBy, "@by=entry, @by=cell, @by=pulse, @by=REF,RESOLUTION or @by=REF,RESOLUTION,LEAST", "Divides the statistics in stats/ into groups"},
+	{"histogram", overValues, Required, parseHistogram, "@histogram=0:100:5 for bins, or @histogram=0.7:end for one count", "Counts the values of each entry in bins, or in a range"},
+	{"radial", overValues, Required, parseRadial, "@radial=Y,X,0:100:2, @radial=NAME.npy,0:5:1 or @radial=NAME.geom,0:4:0.02", "Averages the pixels of each image in bins of radius or q"},
+	{"by", overValues, Required, parseBy, byForm, "Divides the statistics in stats/ into groups"},
+	{"weights", overValues, Required, parseWeights, "@weights=REF", "Weights the entries in stats/, @sum=train and @mean=train"},
 
 	{"fill", InSource | overValues, Required, parseFill, "@fill=-1 or @fill=nan", "Sets the value that stands where there is none"},
 	{"rgb", overValues, None, parseRGB, "@rgb", "Takes a last axis of 3 for colour in images"},
