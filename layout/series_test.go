@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	meshData     = "sources/meshes/E.x/data.raw"
+	meshData     = "sources/meshes/rho/data.raw"
 	particleData = "sources/particles/electrons/position.x/data.raw"
 )
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
@@ -68,7 +67,7 @@ func (p *Place) Stack(ctx context.Context, s h5.Stack) (labelled.Entries, error)
 
 // interpret marks and unpacks values that are stored as those of a dataset are.
 func (r *reader) interpret(ctx context.Context, p *Place, d *h5.Dataset, e labelled.Entries) labelled.Entries {
-	if t := d.Element.DType; e.Values == nil || !t.IsReal() || t.Kind == array.Bool {
+	if !canHaveMarks(e.Values) {
 		return e
 	}
 	attributes, err := h5.AttributesOf(p.Object)

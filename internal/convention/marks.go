@@ -33,6 +33,10 @@ type found struct {
 	phrases []string
 }
 
+func canHaveMarks(values array.Array) bool {
+	return values != nil && values.DType().IsReal() && values.DType().Kind != array.Bool
+}
+
 // findMarks is nil if no kind covers the subject.
 func findMarks(stored array.Array, s subject) *labelled.Marks {
 	t := stored.DType()

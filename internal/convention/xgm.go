@@ -25,7 +25,7 @@ type key struct {
 // MarkKey adds the marks of a key's entries, which are as they are stored.
 func MarkKey(ctx context.Context, in *run.KeyView, e labelled.Entries) (labelled.Entries, error) {
 	k := &key{ctx: ctx, run: in.View.Whole, source: in.Source.Name, name: in.Name}
-	if t := e.Values.DType(); t.IsReal() && t.Kind != array.Bool {
+	if canHaveMarks(e.Values) {
 		e.Marks = findMarks(e.Values, subject{key: k})
 	}
 	return e, k.err

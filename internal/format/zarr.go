@@ -25,6 +25,8 @@ type ZarrSpec struct {
 	Data     array.Array
 	TrainIDs array.Array    // one uint64 for each row, or nil for a plain dataset
 	Attrs    map[string]any // such as units
+	// Encoding is the attributes by which xarray is meant to mask and unpack Data.
+	Encoding map[string]any
 	// Unbounded is as in labelled.Entries.
 	Unbounded bool
 	// Axes names those of an entry, and Coordinates has a value for each row. Both may be nil.
@@ -64,6 +66,7 @@ func NewZarr(spec ZarrSpec) *Zarr {
 		dimensions = append(dimensions, z.claim(name))
 	}
 	attrs := inertAttrs(spec.Attrs)
+	maps.Copy(attrs, spec.Encoding)
 	var coordinates []string
 	for _, c := range spec.Coordinates {
 		coordinates = append(coordinates, z.claim(c.Name))

@@ -17,19 +17,19 @@ func zarrFolder(e labelled.Entries) (Output, error) {
 	if !CanZarr(e.Values.DType()) {
 		return Output{}, fault.New(fault.ErrUnsupported, "%s: Zarr cannot hold the type %v", e.Title, e.Values.DType())
 	}
-	label, err := e.Describe()
+	c, err := encodingOf(e)
 	if err != nil {
 		return Output{}, err
 	}
 	attributes := map[string]any{}
-	for name, text := range map[string]string{"units": label.Units, "units_name": label.UnitsName, "long_name": e.Title} {
+	for name, text := range map[string]string{"units": c.Units, "units_name": c.UnitsName, "marked": c.marked, "long_name": e.Title} {
 		if text != "" {
 			attributes[name] = text
 		}
 	}
 	coordinates := []labelled.Vector{{Name: "pulseId", Values: e.Vector(labelled.PulseIDs)}, {Name: "cellId", Values: e.Vector(labelled.CellIDs)}}
 	coordinates = slices.DeleteFunc(coordinates, func(c labelled.Vector) bool { return c.Values == nil })
-	group := NewZarr(ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Attrs: attributes, Axes: e.NamedAxes(), Coordinates: coordinates})
+	group := NewZarr(ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Attrs: attributes, Encoding: c.zarrAttributes(), Axes: e.NamedAxes(), Coordinates: coordinates})
 	return Output{
 		Values: e.Values, Weight: 1024 * int64(len(e.Values.DType().Fields)), Listing: group.Root(),
 		Lookup: func(_ context.Context, name string) (Output, error) {

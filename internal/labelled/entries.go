@@ -171,7 +171,7 @@ func Join(all []Entries) Entries {
 	}
 	joined.Rows, joined.Positions, joined.Values = index.Join(rows), array.Concat(positions), nil
 	joined.Gaps, joined.Marks = nil, nil
-	if alike {
+	if alike && !joined.Scale.Mixed {
 		joined.Values, joined.Gaps = array.Concat(values), joinGaps(all)
 		joined.Marks = joinMarks(all, joined.Values)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/convention"
 	"runfs/internal/datafile"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
@@ -105,6 +106,11 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 	if err != nil {
 		return labelled.Entries{}, err
 	}
+	for i, e := range stretches {
+		if stretches[i], err = convention.MarkKey(ctx, key, e); err != nil {
+			return e, err
+		}
+	}
 	if len(stretches) == 1 {
 		stretches[0] = v.withOwnIDs(stretches[0])
 	}
@@ -159,12 +165,13 @@ func (v View) IsStored() bool {
 }
 
 // Chunk is a region of a dataset as it is stored, after those steps that are Elementwise.
+// Those of a packed dataset are meant for its physical values, and are left out.
 func (v View) Chunk(ctx context.Context, name string, region array.Region) (labelled.Entries, error) {
-	e := v.Dataset.Entries.Rearrange(func(a array.Array) array.Array { return array.Slice(a, region) })
+	e := v.Dataset.Entries.AsStored().Rearrange(func(a array.Array) array.Array { return array.Slice(a, region) })
 	all := v.Steps
 	v.Steps = nil
 	for _, step := range all {
-		if step.Elementwise {
+		if step.Elementwise && !e.IsPacked() {
 			v.Add(step)
 		}
 	}

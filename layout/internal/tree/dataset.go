@@ -26,7 +26,7 @@ func (g *group) datasetNode(ctx context.Context, name string, object *hdf.Object
 		return nil, err
 	}
 	var stored h5.Stored
-	if e.Values == nil || !e.IsPacked() && slices.Equal(e.Values.Shape(), d.Shape) { // unlike an empty MATLAB array
+	if e.Values == nil || slices.Equal(e.Values.Shape(), d.Shape) { // unlike an empty MATLAB array
 		stored = h5.Stored{Rank: len(d.HDF.Shape()), Datasets: []*h5.Dataset{d}}
 	}
 	return valueNode(g.viewOf(view.Dataset{Entries: g.onGrid(e, name), Stored: stored})), nil

@@ -50,6 +50,9 @@ func (f valueFolder) lookup(ctx context.Context, name string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Scale.Mixed && strings.HasPrefix(name, "data.") {
+		return nil, fault.New(fault.ErrNotFound, "the units of %s differ between trains; read trains/, or select trains that are alike, or in openPMD add @si", f.Key.Name)
+	}
 	if f.Key != nil && e.Values == nil && strings.HasPrefix(name, "data.") {
 		return nil, fault.New(fault.ErrNotFound, "%s changes shape or type between trains; read trains/, or select trains that are alike", f.Key.Name)
 	}
