@@ -47,7 +47,11 @@ func Columns(ctx context.Context, lines int64, columns []Column) (Content, error
 		return nil, err
 	}
 	perPiece := max(1, min(max(pieceCells/cells, tableBlockLines), tableBlockBytes/lineBytes))
-	return newStream(ctx, 1+ceilDiv(lines, perPiece), func(ctx context.Context, dst []byte, i int64) ([]byte, error) {
+	var heldBytes int64
+	if perPiece < min(lines, tableBlockLines) {
+		columns, heldBytes = inWindows(columns, max(perPiece, windowBytes/lineBytes))
+	}
+	text, err := newStream(ctx, 1+ceilDiv(lines, perPiece), func(ctx context.Context, dst []byte, i int64) ([]byte, error) {
 		if i > 0 {
 			return appendTableLines(ctx, dst, columns, (i-1)*perPiece, min(i*perPiece, lines))
 		}
@@ -56,6 +60,10 @@ func Columns(ctx context.Context, lines int64, columns []Column) (Content, error
 		}
 		return endLine(dst), nil
 	})
+	if err != nil || heldBytes == 0 {
+		return text, err
+	}
+	return holding{text, heldBytes}, nil
 }
 
 func appendTableLines(ctx context.Context, dst []byte, columns []Column, first, end int64) (_ []byte, err error) {

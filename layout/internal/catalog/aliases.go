@@ -16,8 +16,6 @@ import (
 
 const aliasFileName = "extra-data-aliases.yml"
 
-type aliasFile = listedFile
-
 // aliasFiles finds a run's alias files, the one that wins first.
 func (c *Catalog) aliasFiles(surveys []survey) []listedFile {
 	if surveys[0].kind == otherFolder {

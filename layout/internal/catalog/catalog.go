@@ -71,7 +71,7 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 		return catalog, nil
 	}
 	if catalog.aliases, err = files.Locate(opts.Aliases); err == nil {
-		_, err = readAliasFile(aliasFile{location: catalog.aliases})
+		_, err = readAliasFile(listedFile{location: catalog.aliases})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the alias file: %w", err)
