@@ -77,7 +77,7 @@ func (v Verifier) verifyTree(ctx context.Context, f *File, top *hdf.Object, behi
 func (v Verifier) verifyLinks(ctx context.Context, f *File, group *hdf.Object, behindLink bool) {
 	links, _ := group.Links() // the walk reports that
 	for _, link := range links {
-		if link.Kind != hdf.ExternalLink && (link.Kind != hdf.SoftLink || !behindLink || !path.IsAbs(link.Target)) {
+		if link.Kind == hdf.HardLink || link.Kind == hdf.SoftLink && (!behindLink || !path.IsAbs(link.Target)) {
 			continue
 		}
 		target, err := group.Follow(link)

@@ -50,9 +50,6 @@ func Group(ctx context.Context, place *convention.Place) (format.Content, int64,
 
 // vectorAt is the values of a dataset of numbers with one axis, and their memory. They are nil for anything else.
 func vectorAt(ctx context.Context, group *convention.Place, link hdf.Link) (array.Array, int64, error) {
-	if link.Kind == hdf.UserLink {
-		return nil, 0, nil
-	}
 	place, err := group.Open(link.Name)
 	if link.Kind == hdf.SoftLink && h5.IsAbsent(err) || err == nil && place.Object.Kind() != hdf.KindDataset {
 		return nil, 0, nil

@@ -83,9 +83,7 @@ func (g *group) list(context.Context) (names.Listing, error) {
 		if g.symlink(link) != nil {
 			kind = names.Symlink
 		}
-		if link.Kind != hdf.UserLink {
-			entries = append(entries, names.Entry{Name: names.Encode(link.Name), Kind: kind})
-		}
+		entries = append(entries, names.Entry{Name: names.Encode(link.Name), Kind: kind})
 	}
 	return entries.Sorted(), nil
 }
