@@ -1,6 +1,9 @@
 package selector
 
-import "runfs/internal/run/detector"
+import (
+	"runfs/internal/array"
+	"runfs/internal/run/detector"
+)
 
 const (
 	overTrains = InRun | InSource | InKey
@@ -18,14 +21,15 @@ var Table = []Row{
 	{"partial", overTrains | InDataset, None, parsePartial, "@partial", "Accepts what is left of a run that has lost a file"},
 	{"nonempty", InSource | InKey, None, parseNonEmpty, "@nonempty", "Keeps trains that have entries"},
 	{"require", overTrains, Required, parseRequire, "@require=ALIAS, @require=SOURCE or @require=SOURCE,KEY, with + for /", "Keeps trains in which another source or key has entries"},
-	{"where", overTrains, Required, parseWhere, "@where=REF,500:end, @where=REF,:0.5 or @where=REF,VALUE", "Keeps trains by the value of another key"},
+	{"where", overTrains | InDataset, Required, parseWhere, "@where=REF,500:end, @where=REF,:0.5 or @where=REF,VALUE", "Keeps trains or entries by the value of another key"},
 	{"list", overTrains, Required, parseListName, "@list=NAME, for NAME.csv, NAME.txt or NAME.lst in an inputs folder", "Keeps the trains or entries that a file lists"},
-	{"columns", InRun, Required, parseColumns, "@columns=REF,REF", "Adds table.csv, with a line for each train"},
+	{"columns", InRun | overValues, Required, parseColumns, "@columns=REF,REF", "Adds table.csv, with a line for each train of a run, or each entry of a key"},
 	{"parts", overTrains, Required, parseParts, partsForm, "Splits the trains into so many folders"},
 	{"trains_per_part", overTrains, Required, parseParts, partsForm, "Splits the trains into folders of at most so many"},
 
 	{"entries", InSource | InKey, Required, parseEntries, "@entries=0:64:2 or @entries=0,3", "Keeps entries by position in each train"},
 	{"dense", InSource | InKey, None, parseDense, "@dense", "Fills every train up to the same number of entries"},
+	{"unfold", InKey, Optional, parseUnfold, "@unfold or @unfold=440", "Makes entries of the steps along each entry's first axis, or of pieces of it"},
 	{"trim", overTrains | InDataset, None, parseTrim, "@trim", "Drops last rows that hold only the fill value"},
 
 	{"stack", InGroup, Optional, parseElsewhere, "@stack or @stack=PREFIX", "Joins a group's datasets along their first axis"},
@@ -45,6 +49,11 @@ var Table = []Row{
 	{"stored", InDataset, None, parseStored, "@stored", "Gives the stored numbers of a packed dataset"},
 	{"si", overTrains, None, parseSI, "@si", "Gives openPMD values in SI units"},
 	{"absolute", overTrains, None, parseAbsolute, "@absolute", "Is @si, with positionOffset added to each position"},
+
+	{"plus", overValues, Required, parseArithmetic(array.Plus), "@plus=0.5, @plus=NAME.npy, @plus=NAME.h5 or @plus=REF", "Adds a number, an array or another key"},
+	{"minus", overValues, Required, parseArithmetic(array.Minus), "@minus=100, @minus=NAME.npy, @minus=NAME.h5 or @minus=REF", "Subtracts a number, an array or another key"},
+	{"times", overValues, Required, parseArithmetic(array.Times), "@times=1e-3, @times=NAME.npy, @times=NAME.h5 or @times=REF", "Multiplies by a number, an array or another key"},
+	{"over", overValues, Required, parseArithmetic(array.Over), "@over=2, @over=NAME.npy, @over=NAME.h5 or @over=REF", "Divides by a number, an array or another key"},
 
 	{"sum", overValues, Optional, parseReduction, "@sum, @sum=0, @sum=0,-1 or @sum=train", "Adds up each entry, some axes, or each train"},
 	{"mean", overValues, Optional, parseReduction, "@mean, @mean=0, @mean=0,-1 or @mean=train", "Averages each entry, some axes, or each train"},
