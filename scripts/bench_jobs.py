@@ -39,6 +39,7 @@ class Job:
     name: str
     runfs: Contender
     peers: dict[str, Contender]
+    rtol: float = 0  # for sums of floats in another order
 
 
 def direct(work: Work) -> Contender:

@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import bench_relating
 import numpy as np
 from bench_jobs import Contender, Job, Jobs
 
@@ -27,10 +28,12 @@ def timed(contender: Contender) -> tuple[float, Any]:
         return time.perf_counter() - start, result
 
 
-def same(ours: Any, theirs: Any) -> bool:
+def same(ours: Any, theirs: Any, rtol: float) -> bool:
     if isinstance(ours, bytes):
         return bool(ours == theirs)
     ours, theirs = np.asarray(ours), np.asarray(theirs)
+    if rtol and ours.shape == theirs.shape:
+        return bool(np.allclose(ours, theirs, rtol=rtol, atol=0, equal_nan=True))
     return bool(np.array_equal(ours, theirs, equal_nan=ours.dtype.kind == "f"))
 
 
@@ -39,7 +42,7 @@ def one_round(job: Job) -> list[float]:
     seconds = [took]
     for name, peer in job.peers.items():
         took, theirs = timed(peer)
-        if not len(ours) or not same(ours, theirs):
+        if not len(ours) or not same(ours, theirs, job.rtol):
             raise SystemExit(f"{job.name}: runfs and {name} read different values")
         seconds.append(took)
         del theirs
@@ -67,7 +70,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         data = (options.data or Path(scratch)).resolve()
-        named = Jobs(data, Path(scratch), options.scale).by_name()
+        makers = Jobs(data, Path(scratch), options.scale)
+        named = makers.by_name() | bench_relating.by_name(makers)
         if unknown := [start for start in options.jobs if not any(name.startswith(start) for name in named)]:
             parser.error(f"no job starts with {unknown[0]}; the jobs are {', '.join(named)}")
         build = ["go", "build", "-o", scratch, "./cmd/runfs", "./scripts/copyserver", "./scripts/delayserver"]
