@@ -108,6 +108,7 @@ func (b codedBlock) decode(ctx context.Context, p piece, output func() []byte) e
 	if err := b.subfile.read(share.With(ctx), stored.Bytes, b.places[b.block].offset+p.offset); err != nil {
 		return err
 	}
+	blocksRead.Add(1)
 	return b.explain(p.decode(output(), stored.Bytes))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"runfs/internal/buffer"
 	"runfs/internal/parallel"
@@ -17,6 +18,11 @@ const (
 	scratchBytes = 1 << 20
 	nearBytes    = 16 << 10
 )
+
+var blocksRead atomic.Int64
+
+// BlocksRead counts how often this process has read from a block, or has decoded a part of one.
+func BlocksRead() int64 { return blocksRead.Load() }
 
 // task is the share of one block in a read. Its move is from the block's decoded bytes.
 type task struct {
@@ -109,6 +115,7 @@ func (a *Array) copyBlock(ctx context.Context, t task, dst []byte) error {
 	if p.operator != noOperator {
 		return codedBlock{a, t.block, subfile}.copy(ctx, t.Move, dst)
 	}
+	blocksRead.Add(1)
 	t.Src += p.offset
 	return subfile.copy(ctx, t.Move, dst)
 }

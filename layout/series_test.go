@@ -80,15 +80,15 @@ func TestSeriesAreListedByTheirContent(t *testing.T) {
 
 func TestOtherBackEndsAreRefusedByName(t *testing.T) {
 	s := newScene(t)
-	for _, name := range []string{"adios/sim_0.bp/md.0", "sim.BP5/md.0", "sim.json", "sim_0.toml"} {
+	for _, name := range []string{"adios/sim_0.bp", "adios/sim_0.bp.dir/sim_0.bp.0", "sim.BP", "sim.json", "sim_0.toml"} {
 		s.write(name, []byte("{}"))
 	}
 	for source, backEnd := range map[string]string{
-		"adios": "ADIOS2", "adios/sim_0.bp": "ADIOS2", "adios/sim_%T.bp": "ADIOS2", "sim.BP5": "ADIOS2", "absent.sst": "ADIOS2",
+		"adios": "BP3", "adios/sim_0.bp": "BP3", "adios/sim_%T.bp": "BP3", "sim.BP": "ADIOS1", "absent.sst": "SST",
 		"sim.json": "JSON", "sim_%06T.toml": "TOML",
 	} {
 		_, err := s.tryOpen(quiet, source)
-		if !errors.Is(err, layout.ErrUnsupported) || !strings.Contains(err.Error(), backEnd) || !strings.Contains(err.Error(), "only openPMD in HDF5") {
+		if !errors.Is(err, layout.ErrUnsupported) || !strings.Contains(err.Error(), backEnd) || !strings.Contains(err.Error(), "BP4 and BP5 are read") {
 			t.Errorf("%s: %v", source, err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"runfs/bp"
 	"runfs/hdf"
 	"runfs/internal/format"
 	"runfs/internal/names"
@@ -91,7 +92,7 @@ func (t *Tree) status() ([]byte, error) {
 	status := map[string]any{
 		"uptime_seconds": int64(time.Since(t.started).Seconds()),
 		"errors":         errorCount,
-		"chunks_decoded": hdf.ChunksDecoded(),
+		"chunks_decoded": hdf.ChunksDecoded() + bp.BlocksRead(),
 		"cache": map[string]int64{
 			"budget": kept.Budget, "bytes": kept.Bytes, "entries": kept.Entries, "hits": kept.Hits, "misses": kept.Misses,
 		},

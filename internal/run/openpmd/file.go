@@ -46,8 +46,7 @@ func read(file datafile.File, alone bool) (run.File, error) {
 	base, _ := root.Text("basePath")
 	encoding, _ := root.Text("iterationEncoding")
 	f.fileBased = encoding == "fileBased"
-	// In HDF5, a variable-based file holds just one iteration, and is shown as a plain file.
-	if !root.Has("openPMD") || base != "/data/%T/" || !f.fileBased && encoding != "groupBased" && (encoding != variableBased || f.steps == nil) {
+	if !root.Has("openPMD") || !f.hasLayout(base, encoding) {
 		return nil, fault.New(run.ErrOtherLayout, "%s: not an openPMD file", file.Identify().Location)
 	}
 	if err := f.checkVersion(root); err != nil {
@@ -82,6 +81,15 @@ func read(file datafile.File, alone bool) (run.File, error) {
 	}
 	slices.SortStableFunc(f.iterations, func(a, b *iteration) int { return cmp.Compare(a.number, b.number) })
 	return f, nil
+}
+
+func (f *File) hasLayout(basePath, encoding string) bool {
+	const standard = "/data/%T/"
+	if encoding == variableBased {
+		// In HDF5 this holds just one iteration. openPMD-api states either path, by how the encoding was chosen.
+		return f.steps != nil && (basePath == standard || strings.TrimSuffix(basePath, "/") == "/data")
+	}
+	return basePath == standard && (f.fileBased || encoding == "groupBased")
 }
 
 // checkVersion refuses a major version in which the same names may mean something else.
