@@ -6,6 +6,7 @@ It runs in DIALS's own Python.
 """
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,17 @@ import fabio
 import h5py
 import numpy as np
 from dials.array_family import flex
-from dxtbx.model.experiment_list import ExperimentList
+from dxtbx.model.experiment_list import ExperimentList, ExperimentListFactory
 from mounted_checks import main, run, same
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 # isort: split
 import eiger
 from exdf_writer import ExdfFile, Key, Unwritten, file_name, gzip
 
 RANDOM = np.random.default_rng(16)
+DATA = Path("../data")  # from the folder in which a check runs
 STACK = "scan_master.h5/entry/data/@stack"
 EIGER_SPOTS = np.array([(0, 100, 200), (1, 700, 900), (3, 400, 60), (4, 1000, 515)])  # frame, row, column
 AGIPD = "SPB_DET_AGIPD1M-1"
@@ -42,12 +45,22 @@ def with_spots(shape: tuple[int, ...], spots: NDArray[Any]) -> NDArray[Any]:
 
 EIGER_IMAGES = with_spots((5, 1065, 1030), EIGER_SPOTS).astype("u4")
 EIGER_IMAGES[:, 514:551] = 2**32 - 1
+EIGER_IMAGES[:, 40, 50:60] = 2**32 - 2
+EIGER_MASK = np.zeros(EIGER_IMAGES.shape[1:], "u4")
+EIGER_MASK[799:802, 299:302] = 8  # hot pixels, which the detector has left in the frames
+EIGER_IMAGES[:, EIGER_MASK > 0] = 9000
+EIGER_PIXELS = np.where(EIGER_MASK, -1, EIGER_IMAGES.astype("i4"))
 AGIPD_FRAME = (with_spots((16, 512, 128), AGIPD_SPOTS) + 0.25).astype("f4")
 AGIPD_FRAME[[module not in CORNERS for module in range(16)]] = np.nan
 
 
 def write(data: Path, inputs: Path) -> None:
     eiger.write_master(data / "scan_master.h5", EIGER_IMAGES, (510.5, 480.25), 3, **gzip(1, 1065, 1030, level=1))
+    with h5py.File(data / "scan_master.h5", "r+") as f:
+        eiger.put(f, f"{eiger.DETECTOR}/pixel_mask", EIGER_MASK)
+    shutil.copy(data / "scan_master.h5", data / "reversed_master.h5")
+    with h5py.File(data / "reversed_master.h5", "r+") as f:
+        f[eiger.OMEGA].attrs["vector"] = [1.0, 0, 0]
     geometry = "clen = 0.11\nphoton_energy = 9300\nres = 5000\ndim0 = %\ndim2 = ss\ndim3 = fs\ncoffset = 0.01\n"
     for module, (x, y) in CORNERS.items():
         panel = {"dim1": module, "min_ss": 0, "max_ss": 511, "min_fs": 0, "max_fs": 127, "ss": "+x", "fs": "-y"}
@@ -94,9 +107,42 @@ def model(experiment: Any) -> list[float]:
 
 
 def check_dials_eiger(mount: Path) -> None:
-    from_master = model(imported(mount.with_name("data") / "scan_master.h5"))
+    from_master = model(imported(DATA / "scan_master.h5"))
     np.testing.assert_allclose(model(imported(*(mount / STACK / "cbf").iterdir())), from_master, atol=1e-9)
     np.testing.assert_allclose(spots_found(), sorted((EIGER_SPOTS[:, ::-1] + 0.5).tolist()), atol=0.05)
+
+
+def loaded(*files: Path) -> Any:
+    (experiment,) = ExperimentListFactory.from_filenames([str(file.resolve()) for file in sorted(files)])
+    return experiment
+
+
+def check_dxtbx_pixels(mount: Path) -> None:
+    master, frames = loaded(DATA / "scan_master.h5"), loaded(*(mount / STACK / "cbf").iterdir())
+    for image in range(len(EIGER_IMAGES)):
+        trusted, counts = (
+            got(image)[0].as_numpy_array() for got in (master.imageset.get_mask, master.imageset.get_raw_data)
+        )
+        same(frames.imageset.get_mask(image)[0].as_numpy_array(), trusted)
+        same(frames.imageset.get_raw_data(image)[0].as_numpy_array(), np.where(EIGER_MASK, -1, counts))
+        assert (~trusted).sum() == 37 * 1030 + 10 + 9
+
+
+def orientations(experiment: Any) -> NDArray[Any]:
+    """The sample's rotation vector at the start and the end of each image."""
+    angles = [experiment.scan.get_angle_from_array_index(edge) for edge in range(len(EIGER_IMAGES) + 1)]
+    return np.array(
+        [
+            Rotation.from_rotvec(np.multiply(experiment.goniometer.get_rotation_axis(), a), degrees=True).as_matrix()
+            for a in angles
+        ]
+    )
+
+
+def check_dxtbx_rotation(mount: Path) -> None:
+    for name in "scan_master.h5", "reversed_master.h5":
+        frames = imported(*(mount / name / "entry/data/@stack/cbf").iterdir())
+        np.testing.assert_allclose(orientations(frames), orientations(loaded(DATA / name)), atol=1e-9)
 
 
 def check_dials_part(mount: Path) -> None:
@@ -120,9 +166,9 @@ def check_dials_assembled(mount: Path) -> None:
 
 
 def check_fabio(mount: Path) -> None:
-    for number, image in enumerate(EIGER_IMAGES, 1):
+    for number, image in enumerate(EIGER_PIXELS, 1):
         frame = fabio.open(mount / STACK / f"@header=moved/cbf/frame_{number:06d}.cbf")
-        same(frame.data, image.astype("i4"))
+        same(frame.data, image)
         header = frame.pilatus_headers
         assert (header["Detector_distance"], header["Start_angle"]) == (0.095, -10.25 + 0.25 * number), header
     part = fabio.open(mount / STACK / "@roi=:,100:,200:/cbf/frame_000001.cbf")
@@ -133,10 +179,10 @@ def check_fabio(mount: Path) -> None:
 
 
 def check_cif2cbf(mount: Path) -> None:
-    for path, want in (STACK, EIGER_IMAGES[3]), (f"{STACK}/@roi=:,500:600,:64", EIGER_IMAGES[3, 500:600, :64]):
+    for path, want in (STACK, EIGER_PIXELS[3]), (f"{STACK}/@roi=:,500:600,:64", EIGER_PIXELS[3, 500:600, :64]):
         run("cif2cbf", "-i", mount / path / "cbf/frame_000004.cbf", "-o", "plain.cbf", "-c", "none", "-e", "none")
         pixels = Path("plain.cbf").read_bytes().partition(b"\x0c\x1a\x04\xd5")[2]
-        same(np.frombuffer(pixels, "i4", want.size), want.astype("i4").ravel())
+        same(np.frombuffer(pixels, "i4", want.size), want.ravel())
 
 
 def check_cxi(mount: Path) -> None:

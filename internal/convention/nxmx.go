@@ -36,16 +36,12 @@ func nxmxFrames(v *variable, f *found) bool {
 			f.Bad.Values = append(f.Bad.Values, bad)
 		}
 	}
+	f.OfFrames = true
 	v.addPixelMask(f)
 	return true
 }
 
-// IsFrames reports whether the dataset at the place is the frames of an NXmx or Dectris file.
-func (p *Place) IsFrames() (bool, error) {
-	r := new(reader)
-	return r.isFrames(p), r.err
-}
-
+// isFrames reports whether the dataset at the place is the frames of an NXmx or Dectris file.
 func (r *reader) isFrames(p *Place) bool {
 	if r.attributes(p).Value("image_nr_low") != nil {
 		return true

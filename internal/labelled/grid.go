@@ -36,6 +36,7 @@ func (e Entries) gridShape() []int64 {
 // OnGrid says where the values lie, as they are now.
 func (e Entries) OnGrid(grid Grid) Entries {
 	if e.Values != nil {
+		grid.IsFrames = e.Marks != nil && e.Marks.OfFrames
 		grid.Kept, e.grid = array.Whole(e.gridShape()), &grid
 	}
 	return e

@@ -18,6 +18,8 @@ type Marks struct {
 	Masked array.Array
 	// Says is a sentence on what is marked. It is empty if nothing is.
 	Says string
+	// OfFrames says that they are those of a diffraction experiment's frames.
+	OfFrames bool
 	// Packing is nil but for a plain dataset.
 	Packing *Packing
 
