@@ -6,6 +6,7 @@ from typing import Any
 
 import bench_readers as peers
 import numpy as np
+from bench_bins import radial_profiles, weighted_spectrum
 from bench_data import DETECTOR, FRAME, detector_run, once
 from bench_jobs import Job, Jobs, direct, key_path, through
 from bench_readers import LIBRARY
@@ -50,4 +51,6 @@ def by_name(jobs: Jobs) -> dict[str, Callable[[], Job]]:
     return {
         "relate-dark": lambda: less_a_dark(jobs),
         "relate-hits": lambda: mean_of_hits(jobs),
+        "relate-radial": lambda: radial_profiles(jobs),
+        "relate-spectrum": lambda: weighted_spectrum(jobs),
     }

@@ -1,0 +1,19 @@
+wavelength = 1.3 A
+
+res = 5000
+min_ss = 0
+max_ss = 5
+min_fs = 0
+max_fs = 3
+p1/dim1 = 1
+p1/corner_x = -4
+p1/corner_y = 0
+p1/coffset = 0.0001
+p1/ss = x
+p1/fs = -y
+p9/dim1 = 9
+p9/corner_x = -9
+p9/corner_y = -5
+p9/coffset = 0.0009
+p9/ss = x
+p9/fs = -y
