@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	meshData     = "sources/meshes/rho/data.raw"
+	meshData     = "sources/meshes/E.x/data.raw"
 	particleData = "sources/particles/electrons/position.x/data.raw"
 )
 
 func TestSeriesGrows(t *testing.T) {
+	const meshData = "@si/" + meshData // its unitSI changes
 	s := newScene(t)
 	s.write("sim_0.h5", s.fixture("openpmd/files/sim_0.h5"))
 	s.open(quiet, "sim_%T.h5")

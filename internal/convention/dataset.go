@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
@@ -76,6 +77,9 @@ func (r *reader) interpret(ctx context.Context, p *Place, d *h5.Dataset, e label
 	}
 	v := &variable{r, p, ctx, d, attributes, e.Values.Shape()}
 	packing := v.packing(e.Label)
-	e.Marks = findMarks(e.Values, subject{variable: v})
+	e.Marks = findMarks(e.Values, v.readAs(), subject{variable: v})
+	if e.Marks == nil && packing.IsPacked {
+		e.Marks = &labelled.Marks{Stored: e.Values, By: array.Marking{Type: v.readAs()}}
+	}
 	return e.WithPacking(packing)
 }

@@ -37,12 +37,8 @@ func canHaveMarks(values array.Array) bool {
 	return values != nil && values.DType().IsReal() && values.DType().Kind != array.Bool
 }
 
-// findMarks is nil if no kind covers the subject.
-func findMarks(stored array.Array, s subject) *labelled.Marks {
-	t := stored.DType()
-	if s.variable != nil && s.variable.isUnsigned() {
-		t.Kind = array.Uint
-	}
+// findMarks is nil if no kind covers the subject. The stored elements are read as t.
+func findMarks(stored array.Array, t array.DType, s subject) *labelled.Marks {
 	f, covered := found{Marks: labelled.Marks{Stored: stored, By: array.Marking{Type: t}, Bad: array.Marking{Type: t}}}, false
 	for _, kind := range kindsOfMarks {
 		if s.key != nil && kind.ofKey != nil && kind.ofKey(s.key, &f) ||

@@ -25,6 +25,15 @@ func (v *variable) isUnsigned() bool {
 	return strings.EqualFold(text, "true") && v.stored.Element.DType.Kind == array.Int
 }
 
+// readAs is the type in which the stored elements are meant.
+func (v *variable) readAs() array.DType {
+	t := v.stored.Element.DType
+	if v.isUnsigned() {
+		t.Kind = array.Uint
+	}
+	return t
+}
+
 // markers is an attribute's numbers as stored elements. It is nil unless the type can hold them all.
 func (v *variable) markers(name string, f *found) (elements [][]byte) {
 	element, data, ok := v.attributes.Fixed(name)

@@ -26,7 +26,7 @@ type key struct {
 func MarkKey(ctx context.Context, in *run.KeyView, e labelled.Entries) (labelled.Entries, error) {
 	k := &key{ctx: ctx, run: in.View.Whole, source: in.Source.Name, name: in.Name}
 	if canHaveMarks(e.Values) {
-		e.Marks = findMarks(e.Values, subject{key: k})
+		e.Marks = findMarks(e.Values, e.Values.DType(), subject{key: k})
 	}
 	return e, k.err
 }

@@ -16,10 +16,8 @@ type Packing struct {
 }
 
 // WithPacking shows the physical values of a dataset of real numbers, if they are packed and that can be undone.
+// A packed dataset has Marks, even if nothing is marked.
 func (e Entries) WithPacking(p Packing) Entries {
-	if p.IsPacked && e.Marks == nil {
-		e.Marks = &Marks{Stored: e.Values, By: array.Marking{Type: e.Values.DType()}}
-	}
 	if e.Marks == nil {
 		return e
 	}
