@@ -77,6 +77,8 @@ func (z *zipped) Read(ctx context.Context, first int64, dst []byte) error {
 }
 
 func (o Operator) onType(results []float64, t DType, left []byte, right []float64) {
+	done := o.inVectors(results, t, left, right)
+	results, left, right = results[done:], left[done*t.Size:], right[done:]
 	switch t.String()[1:] {
 	case "i1":
 		operate(o, results, View[int8](left), right)

@@ -96,13 +96,7 @@ func (s floatSums[T]) AddColumns(m matrix, values []T) {
 
 func (s floatSums[T]) AddRows(m matrix, values []T) {
 	for r := range m.rows {
-		sum := s[m.at+r]
-		for _, x := range values[r*m.pitch:][:m.width] {
-			if x == x {
-				sum = sum.plus(float64(x))
-			}
-		}
-		s[m.at+r] = sum
+		s[m.at+r] = plusRow(s[m.at+r], values[r*m.pitch:][:m.width])
 	}
 }
 
