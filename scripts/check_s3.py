@@ -193,6 +193,22 @@ def check_run(runfs: Runfs) -> None:
         expect(not problems, "the run has no problems", problems)
 
 
+def check_adios(runfs: Runfs) -> None:
+    """The same paths are compared with ADIOS2 and openPMD-api on disk."""
+    testdata = RUN.parents[1]
+    for path in [*testdata.glob("bp/*.bp?/*"), *testdata.glob("adios/files/*/*")]:
+        runfs.server.put(str(path.relative_to(testdata)), path.read_bytes())
+    for source, path in [
+        ("bp/ranks.bp4", "sources/variables/grid.rho/data.npy"),
+        ("bp", "operators.bp5/sources/variables/blosc.lz4/data.npy"),
+        ("adios/files/sim_%T.bp4", "sources/meshes/clock/data.npy"),
+        ("adios", "files/sim_%T.bp4/sources/particles/ions/weighting/counts.npy"),
+    ]:
+        with runfs.mount(f"s3://{BUCKET}/{source}") as root:
+            want = runfs.run("cat", str(testdata / source), path).stdout
+            expect(bool(want) and (root / path).read_bytes() == want, f"{source} reads as it does on disk")
+
+
 def check_prefix(runfs: Runfs) -> None:
     names = [f"scan {i:04}+μ.h5" for i in range(OBJECTS)]
     for i, name in enumerate(names):
@@ -255,7 +271,8 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work, seaweedfs(args.weed.resolve(), Path(work)) as server:
         runfs = Runfs(args.runfs.resolve(), Path(work), server)
-        for check in (check_run, check_prefix, check_presigned_url, check_replaced_object, check_refusals):
+        checks = check_run, check_adios, check_prefix, check_presigned_url, check_replaced_object, check_refusals
+        for check in checks:
             check(runfs)
 
 

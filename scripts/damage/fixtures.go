@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-var fixtureFolders = []string{"demo", "detectors", "hdf5", "openpmd", "plain", "runs"}
+var fixtureFolders = []string{"adios", "bp", "demo", "detectors", "hdf5", "openpmd", "plain", "runs"}
 
 // inputsFolder has the detectors' geometries, and gets a list with some trains of most fixtures.
 const (
@@ -60,6 +60,11 @@ func readUnpacked(name string) ([]byte, error) {
 func (f fixtures) targets() (all []target) {
 	for name := range f {
 		switch folder := path.Dir(name); {
+		case strings.HasPrefix(folder, "adios/unfinished"): // it is meant to show only what is whole
+		case strings.HasPrefix(folder, "adios/files/"):
+			all = append(all, target{name, "adios/files/sim_%T.bp4"})
+		case datasetOf(name) != "":
+			all = append(all, target{name, folder})
 		case path.Ext(name) != ".h5" && path.Ext(name) != ".hdf5":
 		case folder == "openpmd/files":
 			all = append(all, target{name, folder + "/sim_%T.h5"})

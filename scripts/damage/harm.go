@@ -36,7 +36,7 @@ var (
 
 // dissect takes every byte of a new-format file as checked but those known not to be,
 // so that a mistake here makes the script fail, not pass.
-func dissect(data []byte) *anatomy {
+func dissect(name string, data []byte) *anatomy {
 	guards := make([]guard, len(data))
 	mark := func(off, size int64, g guard) {
 		for i := max(off, 0); off >= 0 && i < min(off+size, int64(len(data))); i++ {
@@ -55,6 +55,9 @@ func dissect(data []byte) *anatomy {
 		if root, err := file.Root(); err == nil {
 			markData(root, map[int64]bool{}, mark)
 		}
+	}
+	if datasetOf(name) != "" {
+		markPart(name, int64(len(data)), mark)
 	}
 	a := &anatomy{data: data}
 	for i, g := range guards {
@@ -113,7 +116,7 @@ type harm struct {
 	data         []byte
 }
 
-var guardNames = [4]string{"metadata with no checksum", "checksummed metadata", "data with no checksum", "gzip or fletcher32 chunk"}
+var guardNames = [4]string{"metadata with no checksum", "checksummed metadata", "data with no checksum", "chunk with a checksum"}
 
 func (a *anatomy) damage(random *rand.Rand) harm {
 	if random.IntN(10) == 0 {

@@ -44,6 +44,7 @@ type walk struct {
 	sound         func(path string) map[string]string
 	soundProblems string
 	file          string // the base name of the damaged file
+	shownAs       string // its name under files/
 	random        *rand.Rand
 	queue         []string
 	excuses       excuses
@@ -131,7 +132,7 @@ func (w *walk) enter(at string) {
 		}
 	}
 	if at == "files" && w.excuses.isRun {
-		names = []string{w.file}
+		names = []string{w.shownAs}
 	}
 	for _, name := range names {
 		if !costly.MatchString(name) || w.random.IntN(glance) == 0 && name == "preview.png" {

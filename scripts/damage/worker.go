@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -82,7 +83,7 @@ func (b *bench) load(t target, folder string) error {
 	if err != nil {
 		return err
 	}
-	*b = bench{target: t, anatomy: dissect(data), seen: map[string]map[string]string{}}
+	*b = bench{target: t, anatomy: dissect(filepath.Join(folder, t.file), data), seen: map[string]map[string]string{}}
 	if b.sound, err = open(folder, t.source, soundCache); err == nil {
 		b.problems = b.sound.problems()
 	}
@@ -109,7 +110,7 @@ func (b *bench) try(seed int, folder string) (result, error) {
 	if err := writeOld(name, h.data); err != nil {
 		return result{}, err
 	}
-	w := walk{sound: b.soundFacts, soundProblems: b.problems, file: path.Base(b.file), random: random}
+	w := walk{sound: b.soundFacts, soundProblems: b.problems, file: path.Base(b.file), shownAs: path.Base(cmp.Or(datasetOf(b.file), b.file)), random: random}
 	var err error
 	if w.damaged, err = open(folder, b.source, damagedCache); err == nil {
 		w.run()
