@@ -77,6 +77,9 @@ func (t *Tree) descend(path string, passing func(catalog.Place) error) (catalog.
 
 func (t *Tree) resolve(ctx context.Context, path string) (*Node, *catalog.Snapshot, error) {
 	place, done, snapshot, err := t.descend(path, nil)
+	if err == nil && snapshot == nil && place.IsJoin() {
+		_, err = t.catalog.Enter(path, place)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

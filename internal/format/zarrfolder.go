@@ -29,7 +29,7 @@ func zarrFolder(e labelled.Entries) (Output, error) {
 	}
 	coordinates := []labelled.Vector{{Name: "pulseId", Values: e.Vector(labelled.PulseIDs)}, {Name: "cellId", Values: e.Vector(labelled.CellIDs)}}
 	coordinates = slices.DeleteFunc(coordinates, func(c labelled.Vector) bool { return c.Values == nil })
-	group := NewZarr(ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Attrs: attributes, Encoding: c.zarrAttributes(), Axes: e.NamedAxes(), Coordinates: coordinates})
+	group := NewZarr(ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Unbounded: e.Unbounded, Attrs: attributes, Encoding: c.zarrAttributes(), Axes: e.NamedAxes(), Coordinates: coordinates})
 	return Output{
 		Values: e.Values, Weight: 1024 * int64(len(e.Values.DType().Fields)), Listing: group.Root(),
 		Lookup: func(_ context.Context, name string) (Output, error) {

@@ -28,8 +28,9 @@ func LabelOf(object *hdf.Object) (labelled.Label, error) {
 func (d *Dataset) Entries() labelled.Entries {
 	e := labelled.Entries{
 		ID: d.File.ID().WithNumber(uint64(d.HDF.Object().Address())).With(d.Path()), Title: d.Path(), Element: d.Element,
-		Label: func() (labelled.Label, error) { return LabelOf(d.HDF.Object()) },
-		Info:  []func(map[string]any) error{d.addInfo},
+		Unbounded: d.HDF.Extendible(),
+		Label:     func() (labelled.Label, error) { return LabelOf(d.HDF.Object()) },
+		Info:      []func(map[string]any) error{d.addInfo},
 	}
 	if !d.HDF.Null() {
 		e.Values = d.Select(array.Whole(d.Shape))

@@ -3,7 +3,6 @@
 package labelled
 
 import (
-	"reflect"
 	"slices"
 
 	"runfs/internal/array"
@@ -42,10 +41,14 @@ type Entries struct {
 	Title   string
 	Element Element // may be nil
 	Scale   Scale
+	// RunUnits is those in which the entries are stored, where runs are joined. Entries that differ in it are not alike.
+	RunUnits string
 	// Label may be nil. It reads attributes, so it is asked only when they are wanted. See Describe.
 	Label func() (Label, error)
 	// Info adds fields to info.json.
 	Info []func(info map[string]any) error
+	// Unbounded says that the first axis may grow to billions, as for particles and for datasets that can be extended.
+	Unbounded bool
 	// Colour says that a last axis of 3 is red, green and blue.
 	Colour bool
 	// Header has a user's lines for the header of a CBF. It may be nil.
@@ -144,42 +147,4 @@ func (e Entries) Retake(rows *index.Rows, take func(array.Array) array.Array) En
 		e.Vectors[i].Values = take(e.Vectors[i].Values)
 	}
 	return e
-}
-
-// Join puts entries of successive trains together. They have neither masks nor
-// vectors. The result has no Values unless all are of one type, shape and unit.
-func Join(all []Entries) Entries {
-	joined := all[0]
-	if len(all) == 1 {
-		return joined
-	}
-	rows, values, positions := make([]*index.Rows, len(all)), make([]array.Array, len(all)), make([]array.Array, len(all))
-	alike := true
-	joined.Trains = nil
-	for i, e := range all {
-		rows[i], values[i], positions[i] = e.Rows, e.Values, e.Positions
-		joined.Trains = append(joined.Trains, e.Trains...)
-		alike = alike && e.isLike(joined)
-		joined.ReadsEach = max(joined.ReadsEach, e.ReadsEach)
-		joined.Scale.Mixed = joined.Scale.Mixed || e.Scale.factor() != joined.Scale.factor()
-		if !slices.Equal(e.Grid().Kept, joined.Grid().Kept) { // as when @roi counts from the end
-			joined.grid = nil
-		}
-		if joined.Refusal == nil {
-			joined.Refusal = e.Refusal
-		}
-	}
-	joined.Rows, joined.Positions, joined.Values = index.Join(rows), array.Concat(positions), nil
-	joined.Gaps, joined.Marks = nil, nil
-	if alike && !joined.Scale.Mixed {
-		joined.Values, joined.Gaps = array.Concat(values), joinGaps(all)
-		joined.Marks = joinMarks(all, joined.Values)
-	}
-	return joined
-}
-
-func (e Entries) isLike(other Entries) bool {
-	dtype := e.Values.DType()
-	return dtype.Equal(other.Values.DType()) && slices.Equal(e.EntryShape(), other.EntryShape()) &&
-		(dtype.Kind != array.Object || reflect.DeepEqual(e.Element, other.Element))
 }

@@ -39,7 +39,8 @@ func (v *View) Key(source *Source, name string) (*KeyView, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &KeyView{v.forKey(source, name), source, name, key}, nil
+	own, err := v.forKey(source, name)
+	return &KeyView{own, source, name, key}, err
 }
 
 // Group is the key's index group.
@@ -88,6 +89,7 @@ func (k *KeyView) Entries(trains []uint64, rows *index.Rows) ([]labelled.Entries
 	all, err := k.Backend.Entries(rows)
 	for i := range all {
 		all[i].Key, all[i].Title, all[i].Positions = k.Name, k.Source.Name+" "+k.Name, all[i].Rows.Positions()
+		all[i].Unbounded = k.Source.Section == "particles"
 		// A train without entries goes with the stretch before it, or else with the first.
 		end := len(trains)
 		if i+1 < len(all) {

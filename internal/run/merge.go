@@ -1,43 +1,57 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 )
 
-// Merge joins runs by source. Where several have a source, the first wins.
+// Merge makes one run of several that have the same trains. Where several have a source, the first wins.
 func Merge(runs []*Run) *Run {
 	if len(runs) == 1 {
 		return runs[0]
 	}
-	merged := &Run{Format: runs[0].Format, Sources: map[string]*Source{}, Auxiliary: map[string]*Source{}, Cache: runs[0].Cache, merged: runs}
-	var all, valid [][]uint64
+	merged := together(runs)
+	merged.Sources, merged.Auxiliary, merged.merged = map[string]*Source{}, map[string]*Source{}, runs
+	var earlier []Loss
 	var details mergedDetails
 	for _, r := range runs {
 		for name, source := range r.Sources {
 			if merged.Sources[name] == nil {
-				merged.Sources[name] = standIn(source, merged.Losses, runs)
+				merged.Sources[name] = standIn(source, earlier, runs)
 			}
 		}
 		for name, source := range r.Auxiliary {
 			if merged.Auxiliary[name] == nil {
-				merged.Auxiliary[name] = standIn(source, merged.Losses, runs)
+				merged.Auxiliary[name] = standIn(source, earlier, runs)
 			}
 		}
-		all, valid = append(all, r.Trains), append(valid, Without(r.Trains, r.Suspect))
-		merged.ID = merged.ID.And(r.ID)
-		merged.Files = append(merged.Files, r.Files...)
-		merged.Beside = append(merged.Beside, r.Beside...)
-		merged.Losses = append(merged.Losses, r.Losses...)
-		merged.Notes = append(merged.Notes, r.Notes...)
-		merged.Unfinished = append(merged.Unfinished, r.Unfinished...)
-		details = append(details, r.Details)
+		earlier, details, merged.Number = append(earlier, r.Losses...), append(details, r.Details), cmp.Or(merged.Number, r.Number)
 	}
-	merged.Trains, merged.Details = Union(all...), details
-	merged.Suspect = Without(merged.Trains, Union(valid...))
+	merged.Details = details
 	return merged
+}
+
+// together has the trains, files and problems of all the runs, and no sources or details yet.
+func together(runs []*Run) *Run {
+	all := &Run{Format: runs[0].Format, Name: runs[0].Name, Cache: runs[0].Cache}
+	var trains, suspect [][]uint64
+	for _, r := range runs {
+		trains, suspect = append(trains, r.Trains), append(suspect, r.Suspect)
+		all.ID = all.ID.And(r.ID)
+		all.Files = append(all.Files, r.Files...)
+		all.Beside = append(all.Beside, r.Beside...)
+		all.Losses = append(all.Losses, r.Losses...)
+		all.Notes = append(all.Notes, r.Notes...)
+		all.Unfinished = append(all.Unfinished, r.Unfinished...)
+	}
+	all.Trains, all.Suspect = Union(trains...), Union(suspect...)
+	for _, r := range runs {
+		all.Suspect = Without(all.Suspect, Without(r.TrainsAmong(all.Suspect), r.Suspect))
+	}
+	return all
 }
 
 // standIn marks a source that may have won only because an earlier run lost all of its files.

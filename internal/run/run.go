@@ -32,6 +32,8 @@ type Format struct {
 type Run struct {
 	ID      work.ID // stands for the versions of its files
 	Format  Format
+	Name    string   // of its folder, file or pattern
+	Number  uint64   // by the names of its files; 0 if they have none
 	Trains  []uint64 // ascending, each once
 	Suspect []uint64 // those of them that no file has as valid
 	Sources map[string]*Source
@@ -47,7 +49,7 @@ type Run struct {
 	Details Details
 	Cache   *cache.Cache
 
-	merged []*Run
+	merged, joined []*Run
 }
 
 // FileBeside is opened only when it is looked up.
@@ -85,6 +87,8 @@ type Source struct {
 	Aggregator string
 	// Lost is why some of its data may be missing.
 	Lost error
+	// Runs is how many of joined runs have it. It is 0 outside a join.
+	Runs int
 	Backend
 
 	standsIn bool // for a source of an earlier run, which may be what was lost
@@ -218,6 +222,9 @@ func (r *Run) Weight() int64 {
 	weight := int64(8*(len(r.Trains)+len(r.Suspect)) + 256*(len(r.Notes)+len(r.Unfinished)+len(r.Losses)+len(r.Beside)))
 	for _, source := range r.Sources {
 		weight += int64(512 + 24*len(source.Files))
+	}
+	for _, part := range slices.Concat(r.merged, r.joined) {
+		weight += part.Weight()
 	}
 	return weight
 }

@@ -29,10 +29,13 @@ type Form struct {
 	Element datafile.Element
 	Shape   []int64
 	Scale   labelled.Scale
+	// RunUnits is as in labelled.Entries.
+	RunUnits string
 }
 
-func (f Form) equal(other Form) bool {
-	return f.Element.Equal(other.Element) && slices.Equal(f.Shape, other.Shape) && f.Scale == other.Scale
+// Equal reports whether entries of both forms can stand in one array.
+func (f Form) Equal(other Form) bool {
+	return f.Element.Equal(other.Element) && slices.Equal(f.Shape, other.Shape) && f.Scale == other.Scale && f.RunUnits == other.RunUnits
 }
 
 // Description is what the attributes say of a key.
@@ -57,11 +60,7 @@ func (k Stored) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 	}
 	pieces := []*index.Rows{rows}
 	if k.Varies() {
-		pieces = rows.Split(func(part, next int) bool { return k.Form(part).equal(k.Form(next)) })
-	}
-	label := func() (labelled.Label, error) {
-		description, err := k.Describe(rows.FirstPart)
-		return description.Label, err
+		pieces = rows.Split(func(part, next int) bool { return k.Form(part).Equal(k.Form(next)) })
 	}
 	info := []func(map[string]any) error{func(info map[string]any) error {
 		description, err := k.Describe(rows.FirstPart)
@@ -70,13 +69,21 @@ func (k Stored) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 	}}
 	all := make([]labelled.Entries, len(pieces))
 	for i, piece := range pieces {
-		form := k.Form(rows.FirstPart)
+		formed, described := rows.FirstPart, rows.FirstPart
 		if piece.Count > 0 {
-			form = k.Form(piece.Stretch(0).Part)
+			formed = piece.Stretch(0).Part
+		}
+		form := k.Form(formed)
+		if form.RunUnits != k.Form(described).RunUnits {
+			described = formed
+		}
+		label := func() (labelled.Label, error) {
+			description, err := k.Describe(described)
+			return description.Label, err
 		}
 		all[i] = labelled.Entries{
 			Values: array.Gather(form.Element.DType, append([]int64{piece.Count}, form.Shape...), storedRows{piece, k}),
-			Rows:   piece, Element: form.Element.Stored, Scale: form.Scale, Label: label, Info: info,
+			Rows:   piece, Element: form.Element.Stored, Scale: form.Scale, RunUnits: form.RunUnits, Label: label, Info: info,
 		}
 		if meshes, ok := k.Parts.(Meshes); ok {
 			all[i] = all[i].OnGrid(labelled.Grid{Mesh: func() (*labelled.Mesh, error) { return sharedMesh(meshes, rows) }})

@@ -26,6 +26,7 @@ const (
 	InKey
 	InDataset
 	InGroup
+	InRuns // a folder of runs
 )
 
 // Argument says whether a selector has a "=" and something after it.
@@ -150,7 +151,7 @@ func (s Selector) explained(err error) error {
 
 func (p Places) String() string {
 	var names []string
-	for bit, name := range []string{"a run", "a source", "a key", "a dataset", "a group"} {
+	for bit, name := range []string{"a run", "a source", "a key", "a dataset", "a group", "several runs"} {
 		if p&(1<<bit) != 0 {
 			names = append(names, name)
 		}

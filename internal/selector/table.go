@@ -23,6 +23,7 @@ var Table = []Row{
 	{"require", overTrains, Required, parseRequire, "@require=ALIAS, @require=SOURCE or @require=SOURCE,KEY, with + for /", "Keeps trains in which another source or key has entries"},
 	{"where", overTrains | InDataset, Required, parseWhere, "@where=REF,500:end, @where=REF,:0.5 or @where=REF,VALUE", "Keeps trains or entries by the value of another key"},
 	{"list", overTrains, Required, parseListName, "@list=NAME, for NAME.csv, NAME.txt or NAME.lst in an inputs folder", "Keeps the trains or entries that a file lists"},
+	{"join", InRuns, Required, parseElsewhere, "@join=r0001,r0002 or @join=r0010:r0020", "Shows several runs as one"},
 	{"columns", InRun | overValues, Required, parseColumns, "@columns=REF,REF", "Adds table.csv, with a line for each train of a run, or each entry of a key"},
 	{"parts", overTrains, Required, parseParts, partsForm, "Splits the trains into so many folders"},
 	{"trains_per_part", overTrains, Required, parseParts, partsForm, "Splits the trains into folders of at most so many"},

@@ -110,9 +110,7 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 		if stretches[i], err = convention.MarkKey(ctx, key, e); err != nil {
 			return e, err
 		}
-	}
-	if len(stretches) == 1 {
-		stretches[0] = v.withOwnIDs(stretches[0])
+		stretches[i] = v.withOwnIDs(stretches[i])
 	}
 	e, err := v.apply(ctx, id, stretches, scope, fill)
 	if err == nil && e.Values != nil {
@@ -138,6 +136,7 @@ func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entrie
 		if e.ID = id; fill {
 			e = e.Filled(v.Fill)
 		}
+		e.RunUnits = stretches[i].RunUnits // no step makes millimetres like metres
 		stretches[i] = e
 	}
 	joined := labelled.Join(stretches)

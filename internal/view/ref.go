@@ -138,6 +138,9 @@ func (v View) keyNamed(ctx context.Context, name string) (View, error) {
 		}
 		absence = fmt.Errorf("%w; and %s", absence, err.Error())
 	}
+	if numbers := v.Run.Whole.NumberSource(); name == "run" && numbers != nil && !v.Views(ctx).Rejected.MayHave(name) {
+		return others.InSource(numbers).InKey(run.NumberKey)
+	}
 	return v, absence
 }
 

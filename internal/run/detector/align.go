@@ -41,6 +41,9 @@ func (d *Detector) align() (*alignment, error) {
 		return nil, d.refusal
 	}
 	return cache.Load(d.cache, cache.Metadata, alignmentKey(d.source.ID), func() (*alignment, int64, error) {
+		if d.runs != nil {
+			return d.alignRuns()
+		}
 		a := &alignment{index: &index.Index{Lost: d.shortened}, perRow: d.framesPerRow(), modules: make([]moduleIndex, len(d.modules))}
 		err := parallel.Each(context.Background(), len(d.modules), func(i int) error {
 			if m := d.modules[i]; d.chosen.has(i) && m.source != nil && m.broken == nil {
@@ -110,6 +113,7 @@ func (a *alignment) sweep(modules [][]index.Span, validOnly, dropMismatched bool
 const (
 	agreedPart = iota
 	mismatchedPart
+	partsInRun
 )
 
 func (a *alignment) add(span index.Span, present moduleSet, mismatched bool) {

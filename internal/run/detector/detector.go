@@ -44,6 +44,9 @@ type Detector struct {
 	refusal error
 	// shortened is why the module axis may lack places at either end.
 	shortened error
+	// runs is nil unless runs are joined. absent is then why one that lacks the detector may have had it.
+	runs   []inRun
+	absent error
 
 	chosen             moduleSet
 	validOnly, partial bool
@@ -139,7 +142,7 @@ func (d *Detector) Groups() ([]string, error)          { return []string{d.Kind.
 func (d *Detector) GroupOf(string) string              { return d.Kind.Group }
 func (d *Detector) RunValues() (map[string]any, error) { return nil, nil }
 
-// Index has one part, whose rows are the frames.
+// Index has the frames as its rows.
 func (d *Detector) Index(string) (*index.Index, error) {
 	a, err := d.align()
 	if err != nil {

@@ -16,6 +16,9 @@ func (d *Detector) Unsound(trains []uint64) error {
 	if err != nil {
 		return err
 	}
+	if d.runs != nil {
+		return d.unsoundInRuns(trains)
+	}
 	for _, s := range a.mismatched {
 		if at, _ := slices.BinarySearch(trains, s.Train); at < len(trains) && trains[at] <= s.Last() {
 			return d.mismatch(a, trains[at])
@@ -66,7 +69,11 @@ func Problems(ctx context.Context, r *run.Run) ([]string, error) {
 		return nil, err
 	}
 	own := len(lines)
-	all, _ := All(r) // what keeps a module from being read has its line already
+	joined, _ := All(r) // what keeps a module from being read has its line already
+	var all []*Detector
+	for _, d := range joined {
+		all = append(all, d.unjoined()...)
+	}
 	for _, d := range all {
 		if d.refusal != nil {
 			lines = append(lines, d.refusal.Error())

@@ -3,7 +3,6 @@ package detector
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -33,6 +32,10 @@ type foundKey work.ID
 // All is the detectors of a run, by name. It reads the type and shape of each module, and no index.
 func All(r *run.Run) ([]*Detector, error) {
 	return cache.Load(r.Cache, cache.Metadata, foundKey(r.ID), func() ([]*Detector, int64, error) {
+		if len(r.Joined()) > 1 {
+			all, err := allJoined(r)
+			return all, int64(16 << 10 * len(all) * len(r.Joined())), err
+		}
 		candidates := candidatesOf(r)
 		if err := parallel.Each(context.Background(), len(candidates), func(i int) error { return candidates[i].examine() }); err != nil {
 			return nil, 0, err
@@ -127,7 +130,7 @@ func newDetector(r *run.Run, name string, own, all []candidate) (*Detector, erro
 	d.chosen = 1<<len(d.modules) - 1
 	source := &run.Source{ID: d.base, Name: name, Section: own[0].source.Section, Origin: own[0].source.Origin, Backend: d}
 	if d.source = source; length > maxModules {
-		d.refusal = fmt.Errorf("%s has the modules %d to %d, and a detector may have at most %d", name, first, first+length-1, maxModules)
+		d.refusal = tooManyModules(name, first, first+length-1)
 		return d, nil
 	}
 	for _, c := range own {

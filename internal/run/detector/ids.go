@@ -78,6 +78,9 @@ func IDs(source *run.Source, id ID, rows *index.Rows) (array.Array, error) {
 		if err != nil {
 			return nil, err
 		}
+		if d.runs != nil {
+			return d.joinedIDs(id, rows)
+		}
 		return d.ids(a, id, rows)
 	}
 	name := kindWithIDs(source).keyOf(id)
@@ -115,7 +118,7 @@ func keepByID(ctx context.Context, source *run.Source, id ID, t index.Train, kep
 	switch d := Of(source); {
 	case kept.Len() == 0:
 		return kept, nil
-	case d != nil && t.Part == mismatchedPart:
+	case d != nil && t.Part%partsInRun == mismatchedPart:
 		return kept, d.Unsound([]uint64{t.ID})
 	case t.Count > maxFramesInTrain:
 		return kept, fault.New(fault.ErrTooLarge, "%s claims %d frames in train %d", source.Name, t.Count, t.ID)

@@ -31,7 +31,12 @@ type key struct {
 }
 
 // Key is run.Backend.Key.
-func (d *Detector) Key(name string) (run.Key, error) { return d.key(name) }
+func (d *Detector) Key(name string) (run.Key, error) {
+	if d.runs != nil {
+		return d.joinedKey(name)
+	}
+	return d.key(name)
+}
 
 func (d *Detector) key(name string) (*key, error) {
 	var failure error
@@ -76,11 +81,12 @@ func (k *key) frameShape() []int64 {
 
 // WithRawAxis gives a key's images back the axis of length 1 that raw modules store them with.
 func (d *Detector) WithRawAxis(e labelled.Entries) (labelled.Entries, error) {
-	k, err := d.key(e.Key)
-	if err != nil || d.Corrected || d.Kind.cellAxis || len(k.frameShape()) < 2 {
+	runs := d.unjoined()
+	k, err := runs[max(0, slices.IndexFunc(runs, func(d *Detector) bool { return slices.Contains(d.keys, e.Key) }))].key(e.Key)
+	if err != nil || d.Corrected || d.Kind.cellAxis || len(k.frameShape()) < 2 || k.example.EntryShape()[0] != 1 {
 		return e, err
 	}
-	shape := slices.Concat(e.Values.Shape()[:2], k.example.EntryShape())
+	shape := slices.Insert(slices.Clone(e.Values.Shape()), 2, 1)
 	return e.Rearrange(func(a array.Array) array.Array { return array.Reshape(a, shape) }), nil
 }
 

@@ -1,6 +1,7 @@
 package exdf
 
 import (
+	"cmp"
 	"slices"
 
 	"runfs/internal/run"
@@ -27,7 +28,7 @@ func build(contents run.Contents) *run.Run {
 	}
 	for _, l := range slices.Concat(lost, absentFiles(files, lost)) {
 		name, _ := ParseName(l.Name)
-		r.Losses = append(r.Losses, run.Loss{Aggregator: name.Aggregator, Cause: l.Cause})
+		r.Losses, r.Number = append(r.Losses, run.Loss{Aggregator: name.Aggregator, Cause: l.Cause}), cmp.Or(r.Number, name.number())
 	}
 	sources := map[string]*source{}
 	for _, f := range files {
@@ -45,6 +46,7 @@ func build(contents run.Contents) *run.Run {
 
 func addSources(r *run.Run, sources map[string]*source, f *File, origin string) {
 	name, _ := ParseName(f.Name())
+	r.Number = cmp.Or(r.Number, name.number())
 	var lost error
 	for _, loss := range slices.Backward(r.Losses) {
 		if loss.Aggregator != "" && loss.Aggregator == name.Aggregator {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"runfs/cache"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
+	"runfs/internal/run"
 )
 
 type intactKey formKey
@@ -23,26 +23,30 @@ func (s *source) Intact(name string) (*index.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	short, err := cache.Load(s.cache(), cache.Metadata, intactKey{s.id, k.path}, func() (map[int]index.Length, int64, error) {
-		short, err := k.shortParts(x.Ends())
-		return short, int64(len(k.path) + 512*len(short)), err
+	return s.intact(x, k, k.path)
+}
+
+func (s *source) intact(x *index.Index, k run.Parts, path string) (*index.Index, error) {
+	short, err := cache.Load(s.cache(), cache.Metadata, intactKey{s.id, path}, func() (map[int]index.Length, int64, error) {
+		short, err := shortParts(k, path, x.Ends())
+		return short, int64(len(path) + 512*len(short)), err
 	})
 	return x.Within(short), err
 }
 
 // shortParts finds the parts that end before they should. One that cannot be opened has no rows.
-func (k *key) shortParts(ends map[int]int64) (map[int]index.Length, error) {
+func shortParts(k run.Parts, path string, ends map[int]int64) (map[int]index.Length, error) {
 	parts := slices.Collect(maps.Keys(ends))
 	lengths := make([]index.Length, len(parts))
 	err := parallel.Each(context.Background(), len(parts), func(i int) error {
 		switch rows, err := k.Open(parts[i]); {
-		case h5.IsMalformed(err):
+		case isDamage(err):
 			lengths[i].Cause = err
 		case err != nil:
 			return err
 		case rows.Shape()[0] < ends[parts[i]]:
 			lengths[i] = index.Length{Rows: rows.Shape()[0], Cause: k.File(parts[i]).Damaged(
-				"the index points past the data: %s has %d rows, and %d are needed", k.path, rows.Shape()[0], ends[parts[i]])}
+				"the index points past the data: %s has %d rows, and %d are needed", path, rows.Shape()[0], ends[parts[i]])}
 		}
 		return nil
 	})

@@ -157,10 +157,18 @@ func (s *source) GroupOf(key string) string {
 }
 
 func (s *source) Index(group string) (*index.Index, error) {
+	return s.index(group, func(int) (bool, error) { return true, nil })
+}
+
+// index is that of the parts that should have the group.
+func (s *source) index(group string, shouldHave func(part int) (bool, error)) (*index.Index, error) {
 	return cache.Load(s.cache(), cache.Metadata, indexKey{s.id, group}, func() (*index.Index, int64, error) {
 		path := listed{s.section, s.name, group}.indexPath()
 		perFile, lost := make([][]index.Span, len(s.files)), make([]index.Failure, len(s.files))
 		err := parallel.Each(context.Background(), len(s.files), func(part int) error {
+			if expected, err := shouldHave(part); !expected || err != nil {
+				return err
+			}
 			own, err := s.files[part].spans(path)
 			if h5.IsMalformed(err) {
 				own, err = fileIndex{failure: index.Failure{Trains: s.files[part].trains.all(), Cause: err}}, nil

@@ -24,6 +24,7 @@ type source struct {
 	name       string
 	iterations []*iteration
 	cache      *cache.Cache
+	seriesOf   map[*iteration]int // nil unless several are joined
 }
 
 // survey is a source's keys over the whole series.
@@ -112,7 +113,8 @@ func (s *source) Key(name string) (run.Key, error) {
 	if k.first == nil {
 		return nil, fault.Unreadable(k.index.Lost)
 	}
-	return run.Stored{Parts: k, Source: s.name, Name: name, Eager: k.first.file.Eager()}, nil
+	parts, err := s.partsOf(k)
+	return run.Stored{Parts: parts, Source: s.name, Name: name, Eager: k.first.file.Eager()}, err
 }
 
 func (s *source) Index(group string) (*index.Index, error) {

@@ -18,10 +18,13 @@ type Beamline struct {
 	xray, laser beam
 }
 
-// Of is the beamline that a source is, or nil. The source may be nil.
+// Of is the beamline that a source is, in the first of joined runs, or nil. The source may be nil.
 func Of(source *run.Source) *Beamline {
 	if source == nil {
 		return nil
+	}
+	if j, ok := source.Backend.(joined); ok {
+		return j.Beamline
 	}
 	b, _ := source.Backend.(*Beamline)
 	return b

@@ -42,6 +42,10 @@ type foundKey work.ID
 // All is the sources sase1, sase2 and sase3, or none if the run has no timing source. It reads no values.
 func All(ctx context.Context, r *run.Run) ([]*run.Source, error) {
 	return work.Load(ctx, r.Cache, foundKey(r.ID), func() ([]*run.Source, int64, error) {
+		if len(r.Joined()) > 1 {
+			all, err := allJoined(ctx, r)
+			return all, int64(len(all) * (512 + 32*len(r.Files))), err
+		}
 		t, err := findTiming(ctx, r)
 		if t.Source == nil || err != nil {
 			return nil, 0, err

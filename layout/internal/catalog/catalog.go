@@ -110,6 +110,9 @@ type (
 
 // Enter returns the current snapshot of the place at a path of the tree.
 func (c *Catalog) Enter(path string, place Place) (*Snapshot, error) {
+	if place.join != nil && place.join.refusal != nil {
+		return nil, place.join.refusal
+	}
 	w, _ := cache.Load(c.cache, cache.Metadata, watchKey{path}, func() (*watch, int64, error) {
 		w, ok := c.recent.Get(path)
 		if !ok {

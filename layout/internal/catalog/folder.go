@@ -98,6 +98,9 @@ func (s *Snapshot) child(name string) (Place, bool) {
 	if name == mergedRunsName {
 		return s.mergedRuns()
 	}
+	if place, ok := s.joined(name); ok {
+		return place, true
+	}
 	if place, ok := s.bySignature(name); ok {
 		return place, true
 	}

@@ -26,12 +26,14 @@ type member struct {
 	modTime  time.Time // if a listing told it
 	// listsFolders says that a run shows the subfolders of its folder too.
 	listsFolders bool
+	joinedAs     string // its name in the folder of a @join
 }
 
 // Place is what stands at one path of the tree, in the order of the SOURCEs.
 type Place struct {
 	members []member
-	key     string // differs if the members do
+	key     string   // differs if the members do
+	join    *joining // may be nil
 }
 
 func (p Place) with(m member) Place {

@@ -58,17 +58,22 @@ func (c *Catalog) update(path string, place Place, old *Snapshot, known map[stri
 	if err := c.openFiles(s, known); err != nil {
 		return nil, err
 	}
+	if place.join != nil {
+		if err := place.join.keepRuns(s); err != nil {
+			return nil, err
+		}
+	}
 	if len(s.files[0]) != 1 || !s.files[0][0].isPlain() {
-		s.aliases = c.aliasFiles(surveys)
+		s.aliases = c.aliasFiles(s.surveys)
 	}
 	if s.ID = s.identify().With(path, place.key); old != nil && old.ID == s.ID {
 		return old, nil
 	}
-	if surveys[0].kind == otherFolder {
+	if s.surveys[0].kind == otherFolder {
 		c.buildFolder(s)
 		return s, nil
 	}
-	return s, c.buildData(s)
+	return s, c.buildData(s, place)
 }
 
 func (c *Catalog) openFiles(s *Snapshot, known map[string]*openedFile) error {
@@ -153,7 +158,7 @@ func (s *Snapshot) identify() work.ID {
 	return work.ID{}.With(string(text))
 }
 
-func (c *Catalog) buildData(s *Snapshot) error {
+func (c *Catalog) buildData(s *Snapshot, place Place) error {
 	var runs []*run.Run
 	for i, surveyed := range s.surveys {
 		if surveyed.kind == singleFile {
@@ -170,7 +175,13 @@ func (c *Catalog) buildData(s *Snapshot) error {
 		}
 		runs = append(runs, c.buildRun(s, s.ID.WithNumber(uint64(i)), surveyed, s.files[i]))
 	}
-	s.Run = run.Merge(runs)
+	groups := run.Group(runs)
+	if place.join != nil {
+		if err := place.join.refuseOverlap(groups); err != nil {
+			return err
+		}
+	}
+	s.Run = run.Combine(groups)
 	naming, problems := readAliases(s.aliases)
 	s.Run.Notes, s.Run.Unfinished = append(s.Run.Notes, problems...), append(s.Run.Unfinished, s.unfinished...)
 	s.view = view.OfRun(s.Run, c.inputsOf(s.surveys), naming)
@@ -207,7 +218,7 @@ func (c *Catalog) buildRun(snapshot *Snapshot, id work.ID, surveyed survey, file
 		reader = s.reader
 	}
 	r := reader.Build(contents)
-	r.Unfinished = unfinished
+	r.Name, r.Unfinished = surveyed.runName(), unfinished
 	r.Notes, r.Beside = append(r.Notes, notes...), c.filesBeside(snapshot, surveyed, contents.Lost)
 	return r
 }

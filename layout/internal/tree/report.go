@@ -18,14 +18,23 @@ import (
 
 // duration is nil for a series, whose iterations are not times.
 func (f runFolder) duration() any {
-	trains := f.Run.Trains
 	if f.Run.Whole.Format.TrainsPerSecond == 0 {
 		return nil
 	}
-	if len(trains) == 0 {
-		return 0.0
+	spanned := 0.0 // without the pauses between joined runs
+	for _, r := range f.Run.Whole.Joined() {
+		if trains := r.TrainsAmong(f.Run.Trains); len(trains) > 0 {
+			spanned += float64(trains[len(trains)-1]-trains[0]) + 1
+		}
 	}
-	return (float64(trains[len(trains)-1]-trains[0]) + 1) / f.Run.Whole.Format.TrainsPerSecond
+	return spanned / f.Run.Whole.Format.TrainsPerSecond
+}
+
+func (f runFolder) runNames() (all []string) {
+	for _, r := range f.Run.Whole.Joined() {
+		all = append(all, r.Name)
+	}
+	return all
 }
 
 // metadata says what is wrong in place of failing, since the rest of a report is still true.
@@ -44,7 +53,7 @@ func (f runFolder) info(context.Context) (any, error) {
 		return nil, err
 	}
 	info := map[string]any{
-		"format": r.Format.Name, "train_count": len(trains), "first_train_id": nil, "last_train_id": nil,
+		"format": r.Format.Name, "runs": f.runNames(), "train_count": len(trains), "first_train_id": nil, "last_train_id": nil,
 		"duration_seconds": f.duration(), "suspect_trains": len(trains) - len(run.Without(trains, r.Suspect)),
 		"sources": append([]string{}, r.SourceNames()...), "files": locations(r.Files), "lost_files": len(r.Losses),
 		"auxiliary_sources": append([]string{}, slices.Sorted(maps.Keys(r.Auxiliary))...),
@@ -103,6 +112,9 @@ func (f runFolder) overview() []string {
 	start := []uint64{0}
 	if len(trains) > 0 && r.Details.Timestamps(trains[:1], start) == nil && start[0] != 0 {
 		lines = append(lines, "Start\t"+time.Unix(0, int64(start[0])).UTC().Format("2006-01-02 15:04:05 UTC"))
+	}
+	if runs := f.runNames(); len(runs) > 1 {
+		lines = append(lines, fmt.Sprintf("Runs\t%d: %s", len(runs), names.Printable(strings.Join(runs, ", "))))
 	}
 	var size int64
 	for _, file := range r.Files {

@@ -31,10 +31,17 @@ func sourceNode(v view.View) *Node {
 func (s source) items(keyCount int) items {
 	all := append(s.detectorItems(), jsonItem("@info.json", s.info), item{"@data.h5", names.File, false, s.hdf5})
 	if s.Source.Section == run.ControlSection {
-		all = append(all, jsonItem("@run_values.json", func(context.Context) (any, error) { return s.Source.RunValues() }))
+		all = append(all, jsonItem("@run_values.json", s.runValues).listedIf(s.Source.Runs < 2))
 		keyCount /= 2 // the timestamps are not in the table
 	}
 	return append(all, item{"@table.csv", names.File, len(s.Run.Trains)*keyCount <= format.MostListed, s.table})
+}
+
+func (s source) runValues(context.Context) (any, error) {
+	if s.Source.Runs > 1 {
+		return nil, fault.New(fault.ErrInvalid, "%s is in %d joined runs, and each has its own values; read them in each run's folder", s.Source.Name, s.Source.Runs)
+	}
+	return s.Source.RunValues()
 }
 
 func (s source) list(context.Context) (names.Listing, error) {

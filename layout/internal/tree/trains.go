@@ -76,6 +76,9 @@ func (t train) listKeys(ctx context.Context, v view.View) (names.Listing, error)
 		}
 		ending := format.NPYFormat.Ending()
 		if key, err := v.InKey(name); err == nil {
+			if v.Source.Runs > 1 && !(train{key.Key.View, t.id}).hasGroup(ctx, v.Source, key.Key.Group()) {
+				continue // the train's run lacks the key
+			}
 			ending = valueFolder{key}.trainEndings(ctx)[0]
 		}
 		entries = append(entries, names.Entry{Name: names.Encode(name) + ending, Kind: names.File})

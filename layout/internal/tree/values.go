@@ -54,7 +54,7 @@ func (f valueFolder) lookup(ctx context.Context, name string) (*Node, error) {
 		return nil, fault.New(fault.ErrNotFound, "the units of %s differ between trains; read trains/, or select trains that are alike, or in openPMD add @si", f.Key.Name)
 	}
 	if f.Key != nil && e.Values == nil && strings.HasPrefix(name, "data.") {
-		return nil, fault.New(fault.ErrNotFound, "%s changes shape or type between trains; read trains/, or select trains that are alike", f.Key.Name)
+		return nil, fault.New(fault.ErrNotFound, "%s changes its shape, type or units between trains; read trains/, or select trains that are alike", f.Key.Name)
 	}
 	return append(f.items(e), f.columnsTable(e, func() bool { return false })...).lookup(ctx, name)
 }
