@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bench_large import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, require
+from bounds import ALLOWANCE_MIB, DEFAULT_CACHE_MIB, require
 from check_options import parse_checks
 from mounting import mounted
 from numpy.typing import NDArray
