@@ -30,7 +30,7 @@ const (
 const Unkept = -1
 
 const (
-	entryOverhead   = 256 // the bookkeeping of one entry, in bytes
+	entryOverhead   = 384 // bytes of one entry, its key, and its places in a list and a map
 	failureLifetime = time.Second
 	oversizeIdle    = 5 * time.Second
 )
@@ -58,7 +58,7 @@ type entry struct {
 	cost  int64
 	stamp time.Time // when it failed, or when an oversize value was last used
 
-	done      chan struct{} // of a load
+	done      chan struct{} // while it is being loaded
 	abandoned bool          // it failed after its caller had left
 }
 
@@ -103,9 +103,10 @@ func LoadContext[K comparable, V any](ctx context.Context, c *Cache, class Class
 			return valueOf[V](e)
 		}
 		c.hits++
+		done := e.done
 		c.mu.Unlock()
 		select {
-		case <-e.done:
+		case <-done:
 			if !e.abandoned {
 				return valueOf[V](e)
 			}
@@ -197,8 +198,9 @@ func (c *Cache) fill(ctx context.Context, class Class, e *entry, load func() (an
 		if keep {
 			c.store(class, e)
 		}
-		c.mu.Unlock()
 		close(e.done)
+		e.done = nil
+		c.mu.Unlock()
 	}()
 	e.value, e.cost, e.err = load()
 	returned = true

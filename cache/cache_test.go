@@ -2,6 +2,7 @@ package cache
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -164,5 +165,22 @@ func TestWhatIsReservedIsFreedAndComesBack(t *testing.T) {
 	Put(c, Metadata, "second", 2, 5*each)
 	if _, kept := Peek[string, int](c, Metadata, "first"); !kept {
 		t.Error("metadata was dropped for a reservation")
+	}
+}
+
+// Were it understated, a cache full of headers would fill the heap, and the collector would run without pause.
+func TestTheBookkeepingIsCounted(t *testing.T) {
+	liveBytes := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	c, before := New(1<<30), liveBytes()
+	for i := range int64(50_000) {
+		_, _ = Load(c, Metadata, [6]int64{i}, func() ([]byte, int64, error) { return []byte{}, 0, nil })
+	}
+	if live, stated := liveBytes()-before, c.Stats().Bytes; live > stated {
+		t.Errorf("%d bytes are stated as %d", live, stated)
 	}
 }
