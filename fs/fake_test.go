@@ -66,7 +66,7 @@ func (t *fakeTree) AddStatus(_ string, counters func() map[string]int64) { t.cou
 
 func (*fakeTree) Report(path string, err error) { fmt.Fprintf(os.Stderr, "%s: %v\n", path, err) }
 
-func (t *fakeTree) Permit(path string, user layout.User) error {
+func (t *fakeTree) Permit(_ context.Context, path string, user layout.User, _ layout.Shown) error {
 	if t.control("revoked") != 0 || strings.HasPrefix(path, "secret") && !slices.Contains(user.Groups, secretGroup) {
 		return layout.ErrDenied
 	}
@@ -223,7 +223,7 @@ func (f *fakeItem) Extents(context.Context, int64, int64) (_ []array.Extent, fou
 	return nil, f.verbatim, f.array
 }
 
-func (f *fakeItem) Permit(layout.User) error {
+func (f *fakeItem) Permit(context.Context, layout.User) error {
 	if f.private.Load() {
 		return layout.ErrDenied
 	}

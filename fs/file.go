@@ -36,11 +36,11 @@ func (file *openFile) isReadAhead(in *fuse.ReadIn) bool {
 }
 
 // permit refuses a guest who could not read the sources of the version that was opened.
-func (file *openFile) permit() error {
+func (file *openFile) permit(ctx context.Context) error {
 	if file.guest == nil {
 		return nil
 	}
-	return file.item.Permit(*file.guest)
+	return file.item.Permit(ctx, *file.guest)
 }
 
 func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
@@ -53,7 +53,7 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 		var err error
 		file.item, file.guest, err = ask(f, newRequest(cancel, &in.InHeader), n.path, func(ctx context.Context) (item, error) { return f.current(ctx, n) })
 		if err == nil && file.guest != nil {
-			_, err = await(f, newRequest(cancel, &in.InHeader), func(ctx context.Context) (struct{}, error) { return struct{}{}, file.permit() })
+			_, err = await(f, newRequest(cancel, &in.InHeader), func(ctx context.Context) (struct{}, error) { return struct{}{}, file.permit(ctx) })
 		}
 		if err != nil {
 			return f.fail(n.path, err)
@@ -137,7 +137,7 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte
 func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) (fuse.ReadResult, error) {
 	result := fuse.ReadResult(reply{read})
 	_, err := await(f, req, func(ctx context.Context) (struct{}, error) {
-		if err := f.permit(ctx, file.node.path, file.guest); err != nil {
+		if err := f.permit(ctx, file.node.path, file.guest, layout.ShownName); err != nil {
 			return struct{}{}, err
 		}
 		var err error
@@ -147,7 +147,7 @@ func (f *fileSystem) finish(req request, file *openFile, read *readahead.Read) (
 			err = read.Wait()
 		}
 		// The read may have followed a link that led nowhere before.
-		return struct{}{}, cmp.Or(file.permit(), err)
+		return struct{}{}, cmp.Or(file.permit(ctx), err)
 	})
 	if err != nil {
 		result.Done()
@@ -177,7 +177,7 @@ func (f *fileSystem) Lseek(cancel <-chan struct{}, in *fuse.LseekIn, out *fuse.L
 		return fuse.Status(syscall.ENXIO)
 	}
 	next, err := await(f, newRequest(cancel, &in.InHeader), func(ctx context.Context) (int64, error) {
-		if err := f.permit(ctx, file.node.path, file.guest); err != nil {
+		if err := f.permit(ctx, file.node.path, file.guest, layout.ShownName); err != nil {
 			return 0, err
 		}
 		return file.item.Next(ctx, off, hole)

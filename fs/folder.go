@@ -27,7 +27,7 @@ const dotEntries = 2
 func (f *fileSystem) OpenDir(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	n := f.nodes.get(in.NodeId)
 	// Listing now lets opendir fail: many programs take a failed readdir for the end.
-	listing, guest, err := ask(f, newRequest(cancel, &in.InHeader), n.path, func(ctx context.Context) (layout.Listing, error) { return f.list(ctx, n) })
+	listing, guest, err := ask(f, newRequest(cancel, &in.InHeader).showing(layout.ShownContent), n.path, func(ctx context.Context) (layout.Listing, error) { return f.list(ctx, n) })
 	if err != nil {
 		return f.fail(n.path, err)
 	}
@@ -53,7 +53,7 @@ func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.
 			if rewound {
 				listing, err = f.list(ctx, folder.node)
 			}
-			if refusal := f.permit(ctx, folder.node.path, folder.guest); refusal != nil {
+			if refusal := f.permit(ctx, folder.node.path, folder.guest, layout.ShownContent); refusal != nil {
 				return nil, refusal
 			}
 			return listing, err

@@ -118,9 +118,9 @@ func (f *fileSystem) known(ctx context.Context, n *node) (item, error) {
 }
 
 // inspect answers a request about a node with a function of its item.
-func inspect[T any](f *fileSystem, cancel <-chan struct{}, header *fuse.InHeader, look func(context.Context, *node, item) (T, error)) (T, fuse.Status) {
-	n := f.nodes.get(header.NodeId)
-	value, _, err := ask(f, newRequest(cancel, header), n.path, func(ctx context.Context) (value T, err error) {
+func inspect[T any](f *fileSystem, req request, id uint64, look func(context.Context, *node, item) (T, error)) (T, fuse.Status) {
+	n := f.nodes.get(id)
+	value, _, err := ask(f, req, n.path, func(ctx context.Context) (value T, err error) {
 		it, err := f.known(ctx, n)
 		if err != nil {
 			return value, err
@@ -134,7 +134,7 @@ func inspect[T any](f *fileSystem, cancel <-chan struct{}, header *fuse.InHeader
 }
 
 func (f *fileSystem) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
-	found, status := inspect(f, cancel, &in.InHeader, func(ctx context.Context, n *node, it item) (described, error) {
+	found, status := inspect(f, newRequest(cancel, &in.InHeader), in.NodeId, func(ctx context.Context, n *node, it item) (described, error) {
 		return f.describe(n.path, it, nil)
 	})
 	if status.Ok() {
@@ -146,7 +146,7 @@ func (f *fileSystem) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fu
 }
 
 func (f *fileSystem) Access(cancel <-chan struct{}, in *fuse.AccessIn) fuse.Status {
-	kind, status := inspect(f, cancel, &in.InHeader, func(ctx context.Context, n *node, _ item) (layout.Kind, error) { return n.kind, nil })
+	kind, status := inspect(f, newRequest(cancel, &in.InHeader), in.NodeId, func(ctx context.Context, n *node, _ item) (layout.Kind, error) { return n.kind, nil })
 	switch {
 	case !status.Ok():
 		return status
@@ -159,7 +159,7 @@ func (f *fileSystem) Access(cancel <-chan struct{}, in *fuse.AccessIn) fuse.Stat
 }
 
 func (f *fileSystem) Readlink(cancel <-chan struct{}, header *fuse.InHeader) ([]byte, fuse.Status) {
-	return inspect(f, cancel, header, func(ctx context.Context, _ *node, it item) ([]byte, error) { return []byte(it.Target()), nil })
+	return inspect(f, newRequest(cancel, header), header.NodeId, func(ctx context.Context, _ *node, it item) ([]byte, error) { return []byte(it.Target()), nil })
 }
 
 // described is an item with its attributes, which may take work to find.

@@ -20,12 +20,19 @@ type request struct {
 	reading uint64
 	// ahead is the file, if the request is surely the kernel's read-ahead.
 	ahead *openFile
+	// shows is what its answer tells of a path.
+	shows layout.Shown
 	// leave ends the context of the request's work.
 	leave context.CancelFunc
 }
 
 func newRequest(cancel <-chan struct{}, header *fuse.InHeader) request {
 	return request{Caller: header.Caller, unique: header.Unique, cancel: cancel}
+}
+
+func (r request) showing(shown layout.Shown) request {
+	r.shows = shown
+	return r
 }
 
 // await returns what work returns, or errInterrupted if the watchdog has let the caller go
@@ -89,14 +96,14 @@ func (f *fileSystem) guest(req request) (*layout.User, error) {
 }
 
 // permit does not judge a path for a guest who has left: that would take up the pass that was stopped.
-func (f *fileSystem) permit(ctx context.Context, path string, guest *layout.User) error {
+func (f *fileSystem) permit(ctx context.Context, path string, guest *layout.User, shown layout.Shown) error {
 	if guest == nil {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return f.tree.Permit(path, *guest)
+	return f.tree.Permit(ctx, path, *guest, shown)
 }
 
 // ask is await for work on a path that the caller must be permitted to see. A
@@ -109,7 +116,7 @@ func ask[T any](f *fileSystem, req request, path string, work func(context.Conte
 	}
 	value, err := await(f, req, func(ctx context.Context) (T, error) {
 		value, err := work(ctx)
-		if refusal := f.permit(ctx, path, guest); refusal != nil {
+		if refusal := f.permit(ctx, path, guest, req.shows); refusal != nil {
 			return none, refusal
 		}
 		return value, err

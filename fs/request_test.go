@@ -174,7 +174,7 @@ func TestAGuestWhoHasLeftIsNotJudged(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	leave()
 	f := &fileSystem{tree: &fakeTree{}}
-	if err := f.permit(ctx, "secret/file", &layout.User{}); !errors.Is(err, context.Canceled) {
+	if err := f.permit(ctx, "secret/file", &layout.User{}, layout.ShownName); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // tree is what a mount needs of a layout.Tree. Tests put one in its place that stalls, lies and panics.
 type tree interface {
 	resolve(ctx context.Context, path string) (item, error)
-	Permit(path string, user layout.User) error
+	Permit(ctx context.Context, path string, user layout.User, shown layout.Shown) error
 	Budget() budget.Budget
 	Report(path string, err error)
 	AddStatus(name string, counters func() map[string]int64)
@@ -32,7 +32,7 @@ type item interface {
 	Next(ctx context.Context, off int64, hole bool) (int64, error)
 	XattrsContext(ctx context.Context) ([]layout.Xattr, error)
 	List(ctx context.Context) (layout.Listing, error)
-	Permit(user layout.User) error
+	Permit(ctx context.Context, user layout.User) error
 }
 
 type layoutTree struct{ *layout.Tree }

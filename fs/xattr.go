@@ -21,7 +21,7 @@ func fitsKernel(x layout.Xattr) bool {
 }
 
 func (f *fileSystem) xattrs(cancel <-chan struct{}, header *fuse.InHeader) ([]layout.Xattr, fuse.Status) {
-	return inspect(f, cancel, header, func(ctx context.Context, _ *node, it item) ([]layout.Xattr, error) { return it.XattrsContext(ctx) })
+	return inspect(f, newRequest(cancel, header).showing(layout.ShownXattrs), header.NodeId, func(ctx context.Context, _ *node, it item) ([]layout.Xattr, error) { return it.XattrsContext(ctx) })
 }
 
 func (f *fileSystem) GetXAttr(cancel <-chan struct{}, header *fuse.InHeader, name string, dest []byte) (uint32, fuse.Status) {

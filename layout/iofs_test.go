@@ -85,7 +85,7 @@ func TestErrorsMatchThoseOfPackageFS(t *testing.T) {
 			}
 		}
 	}
-	if err := s.tree.Permit(".runfs", layout.User{UID: 4711}); !errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+	if err := s.tree.Permit(t.Context(), ".runfs", layout.User{UID: 4711}, layout.ShownName); !errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("Permit: %v", err)
 	}
 	if _, err := s.tryOpen(quiet, "absent"); !errors.Is(err, fs.ErrNotExist) {

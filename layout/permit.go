@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"runfs/internal/fault"
 	"runfs/internal/parallel"
 	"runfs/internal/store/access"
+	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
 )
 
@@ -18,19 +20,29 @@ type User struct {
 	Groups []uint32 // the primary one too
 }
 
+// Shown is what a user is to see of a path.
+type Shown int
+
+// What can be shown.
+const (
+	ShownName    Shown = iota // whether it is there, its kind, size and target
+	ShownContent              // a folder's listing, or a file's bytes
+	ShownXattrs
+)
+
 // Permit returns ErrDenied unless the user could read what lies behind path. Call it after
 // Resolve, whether that failed or not, and before showing its result.
-func (t *Tree) Permit(path string, user User) (err error) {
+func (t *Tree) Permit(ctx context.Context, given string, user User, shown Shown) (err error) {
 	defer parallel.Recover(&err)
-	if first, _, _ := strings.Cut(path, "/"); first == catalog.OwnFolder {
+	if first, _, _ := strings.Cut(given, "/"); first == catalog.OwnFolder {
 		return fault.New(ErrDenied, "%s is for the owner of the mount", catalog.OwnFolder)
 	}
 	if t.embedded {
 		return nil
 	}
 	who := access.User(user)
-	split, _ := t.split(path) // a wrong @format tells nothing, and the folder that it stands in is judged
-	path = split.plain
+	split, _ := t.split(given) // a wrong @format tells nothing, and the folder that it stands in is judged
+	path := split.plain
 	place, done, snapshot, failure := t.descend(path, func(place catalog.Place) error { return place.PermitPassage(who) })
 	if errors.Is(failure, ErrDenied) {
 		return failure
@@ -49,16 +61,26 @@ func (t *Tree) Permit(path string, user User) (err error) {
 		return err
 	}
 	// A failure counts too: its errno tells something of the inputs that led to it.
-	found, _ := t.walk(t.context(context.Background()), snapshot, path, done)
-	return snapshot.PermitInputs(who, found.inputs)
+	found, failure := t.walk(t.context(ctx), snapshot, path, done)
+	if work.Stopped(failure) {
+		return failure
+	}
+	if err := snapshot.PermitInputs(who, found.inputs); err != nil {
+		return err
+	}
+	return t.permitLinks(ctx, who, sight{snapshot, found.inputs.Mix(work.ID{}), given, shown, fmt.Sprint(failure)})
 }
 
 // Permit returns ErrDenied unless the user could read the files that this very node is made
 // of. It adds to Tree.Permit, which judges what is at a path now, and that may be newer.
-func (n *Node) Permit(user User) (err error) {
+func (n *Node) Permit(ctx context.Context, user User) (err error) {
 	defer parallel.Recover(&err)
 	if n.snapshot == nil || n.tree.embedded {
 		return nil
 	}
-	return cmp.Or(n.snapshot.Permit(access.User(user)), n.snapshot.PermitInputs(access.User(user), n.inputs))
+	who := access.User(user)
+	if err := cmp.Or(n.snapshot.Permit(who), n.snapshot.PermitInputs(who, n.inputs)); err != nil {
+		return err
+	}
+	return n.tree.permitLinks(ctx, who, sight{n.snapshot, n.inputs.Mix(work.ID{}), n.path, ShownContent, fmt.Sprint(nil)})
 }

@@ -157,7 +157,7 @@ func TestPermit(t *testing.T) {
 	colleague := layout.User{UID: guest.UID + 1, Groups: []uint32{uint32(os.Getgid())}}
 	permit := func(path string, user layout.User) error {
 		_, _ = s.tree.Resolve(t.Context(), path) // Permit comes after it, whatever it gives
-		return s.tree.Permit(path, user)
+		return s.tree.Permit(t.Context(), path, user, layout.ShownName)
 	}
 	if err := permit("", guest); err != nil {
 		t.Skipf("other users cannot reach the temporary folder: %v", err)

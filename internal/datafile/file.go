@@ -64,4 +64,12 @@ type Watched interface {
 type Use struct {
 	Location store.Location
 	File     store.File
+	// Link stands for the name that led there, if the file is a Linker.
+	Link string
+}
+
+// Linker is a file that follows names to others only once they are needed.
+type Linker interface {
+	// Links stands for the names that it has tried so far, wherever they led.
+	Links() []string
 }

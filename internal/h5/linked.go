@@ -2,6 +2,7 @@ package h5
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -40,7 +41,10 @@ type target struct {
 	file     *File
 	raw      store.File
 	err      error
+	mayPass  bool // it failed, but the next try may not
 }
+
+func (r reference) String() string { return fmt.Sprintf("%q %q %d", r.from.name, r.name, r.reach) }
 
 func (l *linkedFiles) adopt(f *File) *File {
 	l.mu.Lock()
@@ -68,17 +72,17 @@ func (l *linkedFiles) follow(ref reference) *target {
 	l.mu.Lock()
 	t := l.references[ref]
 	l.mu.Unlock()
-	if t != nil {
+	if t != nil && !t.mayPass {
 		return t
 	}
 	ref.from.opener.naming.Store(ref.from.name, true)
 	t = l.open(ref)
 	if t.err != nil && !IsMalformed(t.err) && !errors.Is(t.err, fs.ErrNotExist) {
-		return t // it may pass
+		t = &target{err: t.err, mayPass: true}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.references[ref] == nil {
+	if earlier := l.references[ref]; earlier == nil || earlier.mayPass {
 		l.references[ref] = t
 	}
 	return l.references[ref]
@@ -199,14 +203,22 @@ func (f *File) Own() datafile.Use { return datafile.Use{Location: f.Location, Fi
 // Linked lists the files that f has led to so far.
 func (f *File) Linked() []datafile.Use {
 	var uses []datafile.Use
-	for _, t := range f.linked.followed() {
+	for ref, t := range f.linked.followed() {
 		if t.file != nil {
-			uses = append(uses, datafile.Use{Location: t.location, File: t.file.reader})
+			uses = append(uses, datafile.Use{Location: t.location, File: t.file.reader, Link: ref.String()})
 		} else if t.location != nil {
-			uses = append(uses, datafile.Use{Location: t.location, File: t.raw})
+			uses = append(uses, datafile.Use{Location: t.location, File: t.raw, Link: ref.String()})
 		}
 	}
 	return uses
+}
+
+// Links is datafile.Linker's.
+func (f *File) Links() (links []string) {
+	for ref := range f.linked.followed() {
+		links = append(links, ref.String())
+	}
+	return links
 }
 
 // ChangedLinks returns the present versions of the files that f has led to and that have
@@ -214,6 +226,9 @@ func (f *File) Linked() []datafile.Use {
 func (f *File) ChangedLinks() []uint64 {
 	var versions []uint64
 	for ref, t := range f.linked.followed() {
+		if t.mayPass {
+			continue
+		}
 		location := t.location
 		if location == nil {
 			var err error

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"path"
+
+	"runfs/internal/parallel"
 )
 
 // embedded is a path in a file system that never changes.
@@ -103,14 +105,19 @@ func (e *embedded) explain(err error) error {
 }
 
 type embeddedFile struct {
-	io.ReaderAt
-	info Info
+	section *io.SectionReader
+	info    Info
 }
 
 func (f embeddedFile) Info() Info                                 { return f.info }
 func (f embeddedFile) SetPageSize(int64)                          {}
 func (f embeddedFile) AllowGrowth(func(io.ReaderAt, int64) error) {}
 
-func (f embeddedFile) ReadAtContext(_ context.Context, p []byte, offset int64) (int, error) {
-	return f.ReadAt(p, offset)
+func (f embeddedFile) ReadAt(p []byte, offset int64) (int, error) {
+	return f.ReadAtContext(context.Background(), p, offset)
+}
+
+func (f embeddedFile) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
+	defer parallel.CallStorage(ctx).Return()
+	return f.section.ReadAt(p, offset)
 }

@@ -30,6 +30,7 @@ type Catalog struct {
 	cache    *cache.Cache
 	opener   *backend.Opener
 	decodes  *parallel.Semaphore
+	index    *diskcache.Cache
 	refresh  time.Duration
 	noWait   bool
 	confined bool
@@ -39,7 +40,7 @@ type Catalog struct {
 	// sourceOwners is the users who own the local SOURCEs. Locate sets it.
 	sourceOwners []uint32
 
-	polls, snapshots atomic.Int64
+	polls, snapshots *atomic.Int64
 }
 
 // Options are a catalog's settings.
@@ -63,6 +64,7 @@ func New(files *store.Store, c *cache.Cache, opts Options) (*Catalog, error) {
 	catalog := &Catalog{
 		store: files, cache: c, decodes: opts.Decodes, opener: backend.NewOpener(c, opts.Decodes, opts.Index, opts.Shared),
 		refresh: opts.Refresh, noWait: opts.NoWait, confined: opts.Confined, recent: recent,
+		index: opts.Index, polls: new(atomic.Int64), snapshots: new(atomic.Int64),
 	}
 	if err := catalog.locateInputs(opts.Inputs); err != nil {
 		return nil, err

@@ -86,14 +86,12 @@ func (p Place) Permit(user access.User) error {
 	return nil
 }
 
-// Permit refuses a user who could not read every file of the snapshot, and every file that
-// those have led to. Train lists and reports mix them all.
+// Permit refuses a user who could not read every file of the snapshot. Train lists and reports mix them all.
 func (s *Snapshot) Permit(user access.User) error {
 	who := fmt.Sprint(user)
 	lifetime := s.watch.catalog.refresh
-	files := slices.Concat(s.files...)
-	err := s.permits.check(who, lifetime, func() error {
-		for _, opened := range files {
+	return s.permits.check(who, lifetime, func() error {
+		for _, opened := range slices.Concat(s.files...) {
 			use := datafile.Use{Location: opened.location}
 			if opened.file != nil {
 				use = opened.file.Own()
@@ -104,19 +102,6 @@ func (s *Snapshot) Permit(user access.User) error {
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	var others []datafile.Use
-	for _, opened := range files {
-		if opened.file != nil {
-			others = append(others, opened.file.Linked()...)
-		}
-	}
-	for _, file := range s.beside.Range {
-		others = append(others, file.(datafile.Watched).Linked()...)
-	}
-	return s.permitEach(user, others)
 }
 
 // PermitInputs refuses a user who could not read the files that a node is made from, beside the data.
