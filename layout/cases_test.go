@@ -44,7 +44,10 @@ type suite struct {
 var quiet = layout.Options{Log: slog.New(slog.DiscardHandler)}
 
 func TestAgreesWithOtherReaders(t *testing.T) {
-	for _, folder := range []string{"demo", "choosing", "runs", "openpmd", "adios", "bp", "plain", "field", "reductions", "binned", "views", "detectors", "marks", "xgm"} {
+	for _, folder := range []string{
+		"demo", "choosing", "runs", "openpmd", "adios", "bp", "plain", "field", "reductions", "binned", "views", "detectors", "marks", "xgm",
+		"demo/more", "pulses", "energy",
+	} {
 		for _, s := range loadSuites(t, folder) {
 			t.Run(folder+"/"+strings.Join(s.sources, "+"), func(t *testing.T) {
 				t.Parallel()

@@ -29,7 +29,8 @@ const demoCommands = `  cat README.txt
   cat aliases/frames/@index=0:10/@roi=16:48,16:48/info.json
   python3 -c "import numpy as np; print(np.load('aliases/xgm/trains/10003.npy').shape)"
   xdg-open detectors/MID_DET_AGIPD1M-1-corr/image.data/@masked/stats/preview.png
-  ls more/ more/pump-probe/aliases/
+  ls more/
+  xdg-open more/pump-probe/aliases/diode/@over=xgm@unfold/@where=pulses+sase1+pumped0,1/@by=delay,-1:4:0.125/stats/mean.png
 `
 
 // demoHalfRefresh is for the tree, and again for the kernel. An edit in --inputs then shows as soon as in a mount.
