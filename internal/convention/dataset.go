@@ -20,10 +20,13 @@ type variable struct {
 	shape      []int64 // of a whole stack, if it stands for one
 }
 
-// Entries is the dataset at the place as a plain file shows it: marked, and with its physical values.
+// Entries is the dataset at the place as a plain file shows it: marked, with its physical values, and with its axes.
 func (p *Place) Entries(ctx context.Context, d *h5.Dataset) (labelled.Entries, error) {
 	r := new(reader)
 	e := r.values(ctx, p, d)
+	if e.Values != nil {
+		e.Axes = r.axes(ctx, p, e.Values.Shape())
+	}
 	return e, r.err
 }
 
@@ -71,11 +74,7 @@ func (r *reader) interpret(ctx context.Context, p *Place, d *h5.Dataset, e label
 	if !canHaveMarks(e.Values) {
 		return e
 	}
-	attributes, err := h5.AttributesOf(p.Object)
-	if r.failed(err) {
-		attributes = h5.Attributes{"": {Err: err}}
-	}
-	v := &variable{r, p, ctx, d, attributes, e.Values.Shape()}
+	v := &variable{r, p, ctx, d, r.attributes(p), e.Values.Shape()}
 	packing := v.packing(e.Label)
 	e.Marks = findMarks(e.Values, v.readAs(), subject{variable: v})
 	if e.Marks == nil && packing.IsPacked {

@@ -7,6 +7,7 @@ import (
 	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
+	"runfs/internal/work"
 )
 
 // maxMarkers bounds the numbers that each value is compared with.
@@ -107,27 +108,26 @@ func defaultFill(v *variable, f *found) bool {
 
 // isNetCDF also knows the files from before netCDF 4.4.1, whose root does not say so.
 func (v *variable) isNetCDF() bool {
-	isDimension := func(attributes h5.Attributes) bool { return attributes.Value("_Netcdf4Dimid") != nil }
-	if v.reader.attributes(v.reader.open(v.Place, "/")).Value("_NCProperties") != nil || isDimension(v.attributes) {
+	if v.attributes.Value("_Netcdf4Dimid") != nil || v.hasAttribute("/", "_NCProperties") {
 		return true
 	}
-	return slices.ContainsFunc(slices.Concat(scalePaths(v.attributes)...), func(path string) bool {
-		return isDimension(v.reader.attributes(v.reader.open(v.Place, path)))
-	})
+	return slices.ContainsFunc(slices.Concat(scalePaths(v.attributes)...), func(path string) bool { return v.hasAttribute(path, "_Netcdf4Dimid") })
 }
 
-// scalePaths is the dimension scales that are attached to each axis. A path is empty for a reference to nothing.
-func scalePaths(attributes h5.Attributes) [][]string {
-	axes, _ := attributes.Value("DIMENSION_LIST").([]any)
-	paths := make([][]string, len(axes))
-	for i, axis := range axes {
-		scales, _ := axis.([]any)
-		for _, scale := range scales {
-			path, _ := scale.(string)
-			paths[i] = append(paths[i], path)
-		}
-	}
-	return paths
+type attributeKey struct {
+	file       work.ID
+	path, name string
+}
+
+// hasAttribute is for an object at an absolute path, of which every variable of its file asks the same.
+func (v *variable) hasAttribute(path, name string) bool {
+	has, err := work.Load(v.ctx, v.File.Cache(), attributeKey{v.stored.File.ID(), path, name}, func() (bool, int64, error) {
+		r := new(reader)
+		has := r.attributes(r.open(v.Place, path)).Value(name) != nil
+		return has, int64(len(path)), r.err
+	})
+	v.failed(err)
+	return has
 }
 
 // isBareDimension reports whether a dataset only stands for a netCDF dimension. Its zeros were never written.

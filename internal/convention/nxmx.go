@@ -46,7 +46,7 @@ func (r *reader) isFrames(p *Place) bool {
 	if r.attributes(p).Value("image_nr_low") != nil {
 		return true
 	}
-	if !r.hasClass(p.Parent, "NXdata", "NXdetector") || !frameName.MatchString(p.Name) && p.Name != r.signal(p.Parent) {
+	if !r.hasClass(p.Parent, "NXdata", "NXdetector") || !frameName.MatchString(p.Name) && !r.isSignal(p) {
 		return false
 	}
 	return r.text(r.open(r.entry(p), "definition")) == "NXmx" || r.has(r.detector(p), "detectorSpecific")
@@ -122,6 +122,3 @@ func (v *variable) addPixelMask(f *found) {
 		f.mask("the pixels at which "+mask.Path()+" is not 0", array.Broadcast(pixelMask{mask}, v.shape))
 	}
 }
-
-// signal is the name of the field that a group plots.
-func (r *reader) signal(group *Place) string { return r.attribute(group, "signal") }

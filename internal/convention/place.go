@@ -27,6 +27,14 @@ type Place struct {
 // Child is the place of a member.
 func (p *Place) Child(name string, object *hdf.Object) *Place { return &Place{p.File, object, name, p} }
 
+// path is the way to the place, from the root of the tree's file or of one that it names.
+func (p *Place) path() string {
+	if p.Parent == nil {
+		return p.Object.File().Name() + ":"
+	}
+	return p.Parent.path() + "/" + p.Name
+}
+
 // Open follows a path, which may be absolute. A soft link leads to the place of its target.
 func (p *Place) Open(path string) (*Place, error) { return p.open(path, new(0)) }
 
@@ -83,7 +91,8 @@ func isLasting(err error) bool { return h5.IsMalformed(err) || errors.Is(err, fa
 
 // A reader looks around a dataset. What is absent or damaged is empty, and so is all that is found from there.
 type reader struct {
-	err error // a failure that may pass, after which nothing that was read counts
+	err   error // a failure that may pass, after which nothing that was read counts
+	known map[*hdf.Object]h5.Attributes
 }
 
 func (r *reader) failed(err error) bool {
@@ -117,8 +126,18 @@ func (r *reader) attributes(p *Place) h5.Attributes {
 	if p == nil {
 		return nil
 	}
+	attributes, isKnown := r.known[p.Object]
+	if isKnown {
+		return attributes
+	}
 	attributes, err := h5.AttributesOf(p.Object)
-	r.failed(err)
+	if r.failed(err) {
+		attributes = h5.Attributes{"": {Err: err}} // any may be among those that are lost
+	}
+	if r.known == nil {
+		r.known = map[*hdf.Object]h5.Attributes{}
+	}
+	r.known[p.Object] = attributes
 	return attributes
 }
 

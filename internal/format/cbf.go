@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"runfs/internal/array"
 	"runfs/internal/buffer"
@@ -109,8 +110,12 @@ func (m images) experiment(ctx context.Context) (cbf.Experiment, error) {
 	return experiment, nil
 }
 
-// describeCBF says why the frames have no header, or what in it is a placeholder.
+// describeCBF says why the frames have no header, or what in it is a placeholder. Nobody wants to know that of a field.
 func describeCBF(ctx context.Context, e labelled.Entries) (any, error) {
+	isField := slices.ContainsFunc(e.NamedAxes(), func(axis labelled.Axis) bool { return axis.OfField })
+	if isField && e.Header == nil && !e.Grid().IsFrames {
+		return nil, nil
+	}
 	m, _ := imagesOf(e)
 	experiment, err := m.experiment(ctx)
 	info := map[string]any{"missing": experiment.Missing(), "notes": append([]string{}, experiment.Notes...)}

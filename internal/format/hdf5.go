@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ func SourceHDF5(ctx context.Context, title string, keys []string, entries []labe
 			continue
 		}
 		e, err := e.Padded(ctx)
+		if err == nil {
+			e, err = e.WithPlainAxes(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +76,10 @@ func nxData(e labelled.Entries) (hdf5.Group, error) {
 		names[0] = "train_id"
 	}
 	for i, axis := range all {
-		if axis.Coordinates != nil && len(axis.Coordinates.Shape()) == 1 {
+		if axis.InTrain != nil && !e.Squeezed {
+			axis.Coordinates = e.CoordinatesOf(i - 1).Values
+		}
+		if axis.Coordinates != nil {
 			names[i] = freeName(group, axis.Name)
 			group.Members = append(group.Members, hdf5.Member{Name: names[i], Object: coordinatesOf(axis)})
 		}
@@ -81,8 +88,12 @@ func nxData(e labelled.Entries) (hdf5.Group, error) {
 		group.Attributes = append(group.Attributes, hdf5.Attribute{Name: "axes", Value: names})
 	}
 	for i, name := range names {
+		var indices any = int64(i)
+		if all[i].InTrain != nil {
+			indices = hdf5.Numbers{DType: array.Int64, Shape: []int64{2}, Data: binary.LittleEndian.AppendUint64(make([]byte, 8), uint64(i))}
+		}
 		if name != noAxis {
-			group.Attributes = append(group.Attributes, hdf5.Attribute{Name: name + "_indices", Value: int64(i)})
+			group.Attributes = append(group.Attributes, hdf5.Attribute{Name: name + "_indices", Value: indices})
 		}
 	}
 	return group, err
@@ -94,7 +105,8 @@ const noAxis = "."
 // freeName is the nearest to an axis's name that a group can give a new member.
 func freeName(group hdf5.Group, name string) string {
 	name = strings.NewReplacer("/", "_", "\x00", "_").Replace(name)
-	for name == "" || name == noAxis || slices.ContainsFunc(group.Members, func(m hdf5.Member) bool { return m.Name == name }) {
+	// A reader would take data_offset for a part of the values.
+	for slices.Contains([]string{"", noAxis, "data_offset", "data_scaling_factor"}, name) || slices.ContainsFunc(group.Members, func(m hdf5.Member) bool { return m.Name == name }) {
 		name += "_"
 	}
 	return name
@@ -104,6 +116,9 @@ func coordinatesOf(axis labelled.Axis) hdf5.Dataset {
 	dataset := hdf5.Dataset{Values: axis.Coordinates}
 	if axis.Units != "" {
 		dataset.Attributes = []hdf5.Attribute{{Name: "units", Value: axis.Units}}
+	}
+	if axis.Calendar != "" {
+		dataset.Attributes = append(dataset.Attributes, hdf5.Attribute{Name: "calendar", Value: axis.Calendar})
 	}
 	return dataset
 }

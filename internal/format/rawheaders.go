@@ -32,7 +32,7 @@ func fitsNRRD(e labelled.Entries) bool {
 }
 
 // nrrdHeader describes the raw file beside it. Its axes go from the fastest to the slowest.
-func nrrdHeader(_ context.Context, e labelled.Entries) (Content, error) {
+func nrrdHeader(ctx context.Context, e labelled.Entries) (Content, error) {
 	label, err := e.Describe()
 	if err != nil {
 		return nil, err
@@ -47,10 +47,14 @@ func nrrdHeader(_ context.Context, e labelled.Entries) (Content, error) {
 	text := fmt.Appendf(nil, "NRRD0004\ntype: %s\ndimension: %d\nsizes: %s\nendian: little\nencoding: raw\n",
 		rawTypes[e.Values.DType().String()].nrrd, len(sizes), strings.Join(sizes, " "))
 	space, err := nrrdSpace(e, len(sizes))
+	if err != nil {
+		return nil, err
+	}
+	axes, err := nrrdAxes(ctx, e, space != "")
 	if e.Colour && sizes[0] == "3" && space == "" {
 		space = "kinds: RGB-color" + strings.Repeat(" domain", len(sizes)-1) + "\n"
 	}
-	if text = append(text, space...); label.Units != "" {
+	if text = append(text, space+axes...); label.Units != "" {
 		text = fmt.Appendf(text, "sample units: %s\n", headerText(label.Units))
 	}
 	return Bytes(fmt.Appendf(text, "data file: %s%s\n", cmp.Or(e.FileStem, "data"), RawFormat.Ending())), err

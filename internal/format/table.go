@@ -20,12 +20,12 @@ var Formats = []*Format{
 	{Name: "csv", Entry: "data.csv", Accepts: hasArray, Listed: isShortCSV, Fits: fitsCSV, Measured: true, HasTrainIDs: true, File: csvFile},
 	{Entry: "data.json", Accepts: lacksArray, Listed: always, ListedForTrains: true, Measured: true, File: nestedJSON},
 	{Name: "tiff", Entry: "frames", Accepts: imagesThat(images.any), Listed: imagesThat(images.areSingle), Folder: framesFolder},
-	{Name: "zarr", Entry: "data.zarr", Accepts: hasZarr, Listed: always, HasTrainIDs: true, Folder: zarrFolder},
+	{Name: "zarr", Entry: "data.zarr", Accepts: hasZarr, Listed: always, HasTrainIDs: true, HasAxes: true, Folder: zarrFolder},
 	{Name: "multitiff", Entry: "data.tif", Accepts: imagesThat(images.areSome), File: tiffStack},
 	{Name: "cbf", Entry: "cbf", Accepts: imagesThat(images.fitCBF), Filling: cbfFolder, Info: describeCBF},
-	{Name: "h5", Entry: "data.h5", Accepts: fitsHDF5, File: hdf5File},
+	{Name: "h5", Entry: "data.h5", Accepts: fitsHDF5, HasAxes: true, File: hdf5File},
 	{Name: "mat", Entry: "data.mat", Accepts: fitsMAT, File: matFile},
-	{HeaderOf: RawFormat, Entry: "data.nhdr", Accepts: fitsNRRD, File: nrrdHeader},
+	{HeaderOf: RawFormat, Entry: "data.nhdr", Accepts: fitsNRRD, HasAxes: true, File: nrrdHeader},
 	{HeaderOf: RawFormat, Entry: "data.hdr", Accepts: imagesThat(images.fitENVI), File: enviHeader},
 }
 
@@ -51,8 +51,10 @@ type Format struct {
 	Fits func(e labelled.Entries) bool
 	// HasTrainIDs says that it has the train of each entry in it.
 	HasTrainIDs bool
+	// HasAxes says that it has coordinates. It gets entries WithPlainAxes.
+	HasAxes bool
 
-	// Info may be nil. It is what info.json says under the format's name.
+	// Info may be nil. It is what info.json says under the format's name, unless that is nil.
 	Info func(ctx context.Context, e labelled.Entries) (any, error)
 
 	// One of these is set. The strings that they get are padded to one width.
@@ -124,6 +126,9 @@ func (f *Format) Open(ctx context.Context, e labelled.Entries) (Output, error) {
 		return Output{}, e.Refusal
 	}
 	e, err := e.Padded(ctx)
+	if err == nil && f.HasAxes {
+		e, err = e.WithPlainAxes(ctx)
+	}
 	if err != nil {
 		return Output{}, err
 	}

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,11 +9,11 @@ import (
 	"unicode"
 
 	"runfs/internal/array"
-	"runfs/internal/labelled"
 	"runfs/internal/names"
 )
 
 const (
+	dataName       = "data"
 	trainDimension = "trainId"
 	// maxVariableRunes leaves room for a suffix in a file name of 255 bytes.
 	maxVariableRunes = 60
@@ -29,9 +28,8 @@ type ZarrSpec struct {
 	Encoding map[string]any
 	// Unbounded is as in labelled.Entries.
 	Unbounded bool
-	// Axes names those of an entry, and Coordinates has a value for each row. Both may be nil.
-	Axes        []labelled.Axis
-	Coordinates []labelled.Vector
+	// Axes has those of an entry or a dataset, and Coordinates a value for each row. Both may be nil.
+	Axes, Coordinates []ZarrCoordinate
 }
 
 // Zarr is a group in version 2 of the format, laid out as xarray expects.
@@ -58,21 +56,17 @@ func NewZarr(spec ZarrSpec) *Zarr {
 			chunks: spec.chunksOf(spec.TrainIDs),
 		})
 	}
-	for i := 0; len(dimensions) < len(shape); i++ {
-		name := "dim_" + strconv.Itoa(i)
-		if spec.Axes != nil {
-			name = cmp.Or(spec.Axes[i].Name, name)
-		}
-		dimensions = append(dimensions, z.claim(name))
+	// The values keep their name, even beside an axis that has it too.
+	z.taken[dataName] = true
+	dimensions, coordinates := z.addAxes(spec, dimensions)
+	delete(z.taken, dataName)
+	for _, c := range spec.Coordinates {
+		name := z.claim(c.Name)
+		z.addCoordinate(spec, name, c, dimensions[0])
+		coordinates = append(coordinates, name)
 	}
 	attrs := inertAttrs(spec.Attrs)
-	maps.Copy(attrs, spec.Encoding)
-	var coordinates []string
-	for _, c := range spec.Coordinates {
-		coordinates = append(coordinates, z.claim(c.Name))
-		z.variables = append(z.variables, &ZarrVariable{
-			name: c.Name, array: c.Values, dimensions: dimensions[:1], chunks: spec.chunksOf(c.Values),
-		})
+	if maps.Copy(attrs, spec.Encoding); coordinates != nil {
 		attrs["coordinates"] = strings.Join(coordinates, " ")
 	}
 	// Fields share their chunks, or xarray would find the dataset's chunks inconsistent.
@@ -99,10 +93,7 @@ func (z *Zarr) add(v ZarrVariable, path []string) {
 	if len(t.Fields) > 0 {
 		return
 	}
-	if t.Kind == array.Bytes && t.Size == 1 {
-		v.array = paddedChars{v.array} // xarray would join |S1 along the last axis
-	}
-	v.name = z.claim(variableName(path))
+	v.array, v.name = withoutChars(v.array), z.claim(variableName(path))
 	if original := strings.Join(path, "."); len(path) > 0 && original != v.name {
 		v.attrs = maps.Clone(v.attrs)
 		v.attrs["field"] = original
@@ -113,7 +104,7 @@ func (z *Zarr) add(v ZarrVariable, path []string) {
 // variableName keeps only what is safe in a file name and in a Zarr key.
 func variableName(path []string) string {
 	if len(path) == 0 {
-		return "data"
+		return dataName
 	}
 	name := []rune(strings.Join(path, "."))
 	name = name[:min(len(name), maxVariableRunes)]

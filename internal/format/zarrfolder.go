@@ -2,7 +2,6 @@ package format
 
 import (
 	"context"
-	"slices"
 
 	"runfs/internal/fault"
 	"runfs/internal/labelled"
@@ -27,9 +26,9 @@ func zarrFolder(e labelled.Entries) (Output, error) {
 			attributes[name] = text
 		}
 	}
-	coordinates := []labelled.Vector{{Name: "pulseId", Values: e.Vector(labelled.PulseIDs)}, {Name: "cellId", Values: e.Vector(labelled.CellIDs)}}
-	coordinates = slices.DeleteFunc(coordinates, func(c labelled.Vector) bool { return c.Values == nil })
-	group := NewZarr(ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Unbounded: e.Unbounded, Attrs: attributes, Encoding: c.zarrAttributes(), Axes: e.NamedAxes(), Coordinates: coordinates})
+	spec := ZarrSpec{Data: e.Values, TrainIDs: e.TrainIDs(), Unbounded: e.Unbounded, Attrs: attributes, Encoding: c.zarrAttributes()}
+	spec.Axes, spec.Coordinates = zarrCoordinates(e)
+	group := NewZarr(spec)
 	return Output{
 		Values: e.Values, Weight: 1024 * int64(len(e.Values.DType().Fields)), Listing: group.Root(),
 		Lookup: func(_ context.Context, name string) (Output, error) {

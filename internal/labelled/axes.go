@@ -9,15 +9,25 @@ const (
 	CellIDs  = "cell_ids"
 )
 
+// Seconds is the hidden vector of a simulation's time.
+const Seconds = "seconds"
+
 // Axis is what is known of one axis of an entry, or of a plain dataset.
 type Axis struct {
 	Name string // may be empty
-	// Coordinates is nil, or has one for each step along its last axis. Units is theirs, and may be empty.
-	Coordinates array.Array
-	Units       string
+	// Coordinates is nil, or has one for each step. Units is theirs, and Calendar that of netCDF's times. Both may be empty.
+	Coordinates     array.Array
+	Units, Calendar string
+	// InTrain takes the place of Coordinates for a mesh, whose window can move. It gives evenly spaced float64, or nil.
+	InTrain func(train uint64) array.Array
+	// OfField says that the values are a simulation's or a netCDF variable, and no detector's images.
+	OfField bool
 	// Along an assembled image, Pitch is the metres from pixel to pixel, and Beam is
 	// where the beam is, in pixels. Elsewhere both are 0.
 	Beam, Pitch float64
+
+	element Element     // of Coordinates
+	marked  array.Array // nil, or booleans that are true for coordinates that are no data
 }
 
 // NamedAxes has an Axis for each axis of an entry, or of a plain dataset, or is nil.
@@ -41,8 +51,8 @@ func (e Entries) WithAxes(all []Axis) Entries {
 	return e
 }
 
-// CutAxes is what a region of an entry, or of a plain dataset, leaves of its axes, which may be nil.
-func CutAxes(axes []Axis, entry array.Region) []Axis {
+// cutAxes is what a region of an entry, or of a plain dataset, leaves of its axes, which may be nil.
+func cutAxes(axes []Axis, entry array.Region) []Axis {
 	var kept []Axis
 	for i, axis := range axes {
 		if !entry[i].Dropped {
@@ -56,12 +66,16 @@ func (a Axis) cut(kept array.Axis) Axis {
 	if a.Pitch != 0 {
 		a.Beam, a.Pitch = (a.Beam-float64(kept.Start))/float64(kept.Step), a.Pitch*float64(kept.Step)
 	}
-	if a.Coordinates != nil {
-		region := array.Whole(a.Coordinates.Shape())
-		region[len(region)-1] = kept
-		a.Coordinates = array.Slice(a.Coordinates, region)
+	return a.move(func(steps array.Array) array.Array { return array.Slice(steps, array.Region{kept}) })
+}
+
+// Floats is Coordinates that are real numbers as float64, with NaN where they are marked.
+func (a Axis) Floats() array.Array {
+	floats := array.Convert(a.Coordinates, array.Float64)
+	if a.marked == nil {
+		return floats
 	}
-	return a
+	return array.Fill(floats, a.marked, nanOf(array.Float64))
 }
 
 // ImageAxes is the y and x of an assembled image, if entries still end in both.

@@ -56,7 +56,7 @@ func (e Entries) Slice(region array.Region) Entries {
 	if e.grid = nil; grid.Kept != nil {
 		grid.Kept, e.grid = grid.Kept.Narrow(described), &grid
 	}
-	e.history = e.cutHistory(region)
+	e.Axes, e.history = cutAxes(e.NamedAxes(), described), e.cutHistory(region)
 	e.Colour = e.Colour && len(region) > 0 && region[len(region)-1].Count == 3
 	return e.Rearrange(func(a array.Array) array.Array { return array.Slice(a, region) })
 }

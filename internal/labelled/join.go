@@ -38,6 +38,7 @@ func Join(all []Entries) Entries {
 	}
 	if alike && !joined.Scale.Mixed {
 		joined.Values, joined.Gaps = array.Concat(values), joinGaps(all)
+		joined.Axes = joinAxes(all)
 		joined.Marks, joined.Mask = joinMarks(all, joined.Values), concatEach(all, func(e Entries) array.Array { return e.Mask })
 	}
 	return joined

@@ -25,7 +25,9 @@ func (e Entries) History() index.History {
 // WithHistory keeps the steps of a plain dataset that a later state of its History has in view.
 func (e Entries) WithHistory(later index.History) Entries {
 	if now := e.History().Now(); later.Now().Len() < now.Len() {
-		e = e.Rearrange(later.Now().TakeFrom(now))
+		take, axes := later.Now().TakeFrom(now), e.AllAxes()
+		axes[0] = axes[0].move(take)
+		e = e.Rearrange(take).WithAxes(axes)
 	}
 	e.history = later
 	return e
@@ -58,7 +60,7 @@ func (e Entries) EntryPositions() array.Array {
 // It has only values and their description.
 func (e Entries) Lookup(rows array.Array, mayLack bool) Entries {
 	e = e.Rearrange(func(a array.Array) array.Array { return array.Lookup(a, rows) })
-	e.Rows, e.Positions, e.Vectors, e.history = nil, nil, nil, nil
+	e.Rows, e.Positions, e.Vectors, e.Axes, e.history = nil, nil, nil, nil, nil
 	if !mayLack {
 		return e
 	}

@@ -87,6 +87,7 @@ func (k Stored) Entries(rows *index.Rows) ([]labelled.Entries, error) {
 		}
 		if meshes, ok := k.Parts.(Meshes); ok {
 			all[i] = all[i].OnGrid(labelled.Grid{Mesh: func() (*labelled.Mesh, error) { return sharedMesh(meshes, rows) }})
+			all[i].Axes = meshAxes(meshes, piece, formed, form.Shape)
 		}
 	}
 	return all, nil

@@ -47,7 +47,6 @@ func parseROI(s Selector) (Func, error) {
 		if err := narrow(indexed, items); err != nil {
 			return e, s.Invalid(err)
 		}
-		e.Axes = labelled.CutAxes(e.NamedAxes(), indexed)
 		return e.Slice(region), nil
 	}}), err
 }

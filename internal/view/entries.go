@@ -115,6 +115,7 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 	e, err := v.apply(ctx, id, stretches, scope, fill)
 	if err == nil && e.Values != nil {
 		err = array.CheckSize(e.Values.DType(), e.Values.Shape())
+		e = v.Run.Whole.WithTimes(e)
 	}
 	return e, err
 }
@@ -166,7 +167,7 @@ func (v View) IsStored() bool {
 // Chunk is a region of a dataset as it is stored, after those steps that are Elementwise.
 // Those of a packed dataset are meant for its physical values, and are left out.
 func (v View) Chunk(ctx context.Context, name string, region array.Region) (labelled.Entries, error) {
-	e := v.Dataset.Entries.AsStored().Rearrange(func(a array.Array) array.Array { return array.Slice(a, region) })
+	e := v.Dataset.Entries.AsStored().Slice(region)
 	all := v.Steps
 	v.Steps = nil
 	for _, step := range all {

@@ -141,6 +141,9 @@ func (v View) keyNamed(ctx context.Context, name string) (View, error) {
 	if numbers := v.Run.Whole.NumberSource(); name == "run" && numbers != nil && !v.Views(ctx).Rejected.MayHave(name) {
 		return others.InSource(numbers).InKey(run.NumberKey)
 	}
+	if times := v.Run.Whole.TimeSource(); name == "time" && times != nil && !v.Views(ctx).Rejected.MayHave(name) {
+		return others.InSource(times).InKey(run.TimeKey)
+	}
 	return v, absence
 }
 

@@ -28,6 +28,9 @@ func Of(ctx context.Context, v view.View) (g Entries, err error) {
 	if g.entries, err = v.EntriesWithGaps(ctx); err != nil {
 		return g, err
 	}
+	if g.entries, err = g.entries.WithPlainAxes(ctx); err != nil {
+		return g, err
+	}
 	if detector.Of(v.Source) != nil {
 		g.entries = withoutBareNames(g.entries)
 	}

@@ -19,7 +19,7 @@ func (g Entries) Statistic(s reduce.Statistic) labelled.Entries {
 	result := g.statistic(s)
 	shape, groups := result.Values.Shape(), len(g.divisions)
 	for i, axis := range result.Axes[groups:] {
-		if axis.Coordinates == nil || len(axis.Coordinates.Shape()) > 1 {
+		if axis.Coordinates == nil {
 			axis.Coordinates, axis.Units = indices(shape[groups+i]), ""
 		}
 		axis.Name = cmp.Or(axis.Name, fmt.Sprintf("dim_%d", i))
@@ -38,6 +38,11 @@ func (g Entries) statistic(s reduce.Statistic) labelled.Entries {
 	result := labelled.Entries{
 		ID: e.ID.With(string(s)), Values: g.input().Stats(s, g.groups), Axes: append(g.axes(), e.AllAxes()[1:]...),
 		Title: e.Title, Scale: e.Scale, Label: e.Label, Colour: e.Colour, FileStem: string(s),
+	}
+	for i, axis := range result.Axes {
+		if axis.InTrain != nil { // the entries have no one grid
+			result.Axes[i] = labelled.Axis{Name: axis.Name}
+		}
 	}
 	if len(g.divisions) > 1 {
 		result.Values = array.Reshape(result.Values, slices.Concat(g.shape(), e.EntryShape()))

@@ -167,6 +167,7 @@ func (s Spec) drawGrid(ctx context.Context, g *grid, colours scale, note string)
 	s.Upward = s.Upward || y != nil
 	room := draw.Crop(f.body, 0, -colourBarRoom, 0, 0)
 	chart, canvas := g.layOut(room, s.Upward)
+	chart.X.Label.Text, chart.Y.Label.Text = s.stepLabel(0, "column"), s.stepLabel(1, "row")
 	for side, r := range map[*plot.Axis]*ruler{&chart.X: x, &chart.Y: y} {
 		if r == nil {
 			continue

@@ -49,6 +49,10 @@ func file(e labelled.Entries, spec Spec, note Note) format.Content {
 		Name: "a picture of " + e.Title, Memory: drawingBytes,
 		Run: func(ctx context.Context) ([]byte, int64, error) {
 			spec := spec
+			e, err := e.WithPlainAxes(ctx)
+			if err != nil {
+				return nil, 0, err
+			}
 			label, err := e.Describe()
 			if err == nil && note != nil {
 				spec.Note, err = note(ctx)

@@ -140,5 +140,5 @@ func (s Spec) drawTraces(ctx context.Context, r *reader, entries, length int64) 
 	if entries > 1 {
 		note = joinNotes(describeSample(len(picked), entries), note)
 	}
-	return s.drawProfile(ctx, p, "index", s.ruler(0), joinNotes(note, r.note()))
+	return s.drawProfile(ctx, p, s.stepLabel(0, "index"), s.ruler(0), joinNotes(note, r.note()))
 }

@@ -17,6 +17,7 @@ const (
 	// Whether coordinates are evenly spaced is judged from so many.
 	spacingSamples = 64
 	mostTickRunes  = 14
+	mostNameRunes  = 48
 )
 
 // A ruler puts the coordinates of an axis on one side of a chart.
@@ -25,20 +26,34 @@ type ruler struct {
 	steps int64
 }
 
-// ruler is that of one of the last axes that are drawn, counted from 0 for the very last. It is nil without coordinates.
-func (s Spec) ruler(fromLast int) *ruler {
+// drawn is one of the last axes that are drawn, counted from 0 for the very last, and its length.
+func (s Spec) drawn(fromLast int) (labelled.Axis, int64) {
 	shape := s.Data.Shape()
 	for i, axis := range slices.Backward(s.Axes) {
 		if shape[i] == 1 && array.Count(shape) > 1 {
 			continue
 		}
-		if fromLast--; fromLast < 0 && axis.Coordinates != nil && len(axis.Coordinates.Shape()) == 1 {
-			return &ruler{axis, shape[i]}
-		} else if fromLast < 0 {
-			break
+		if fromLast--; fromLast < 0 {
+			return axis, shape[i]
 		}
 	}
+	return labelled.Axis{}, 0
+}
+
+// ruler is that of a drawn axis. It is nil without coordinates.
+func (s Spec) ruler(fromLast int) *ruler {
+	if axis, steps := s.drawn(fromLast); axis.Coordinates != nil {
+		return &ruler{axis, steps}
+	}
 	return nil
+}
+
+// stepLabel is for a drawn axis that has no ruler, and so counts its steps.
+func (s Spec) stepLabel(fromLast int, step string) string {
+	if axis, _ := s.drawn(fromLast); axis.Name != "" {
+		return shortened(printable(axis.Name), mostNameRunes) + " (" + step + ")"
+	}
+	return step
 }
 
 func (r *ruler) element(ctx context.Context, step int64) ([]byte, error) {
@@ -67,7 +82,7 @@ func (r *ruler) measure(axis *plot.Axis, s scale) {
 	setAxis(axis, s.label(r.name(), r.axis.Units), s.low, s.high, ticks{most: 8, whole: whole})
 }
 
-func (r *ruler) name() string { return shortened(printable(r.axis.Name), 48) }
+func (r *ruler) name() string { return shortened(printable(r.axis.Name), mostNameRunes) }
 
 // enumerate lets a chart's axis run over the steps, and writes the coordinates of some beside them.
 func (r *ruler) enumerate(ctx context.Context, axis *plot.Axis, most float64) error {

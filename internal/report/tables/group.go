@@ -14,23 +14,30 @@ import (
 )
 
 // Group is a CSV with a column for each of a group's numeric vectors that is as long as the
-// longest. It also returns the memory that the content holds.
+// longest, or as an NXdata's signal. Edges of bins give their middles. It also returns the memory that the content holds.
 func Group(ctx context.Context, place *convention.Place) (format.Content, int64, error) {
 	file, group := place.File, place.Object
 	links, err := group.Links()
 	if err != nil {
 		return nil, 0, err
 	}
+	curveLen, axis, err := place.Curve(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
 	var columns []format.Column
-	var lines, weight int64
+	lines, weight := max(curveLen, 0), int64(0)
 	for _, link := range links {
 		values, held, err := vectorAt(ctx, place, link)
+		if values != nil && link.Name == axis.Name && axis.Coordinates != nil {
+			values = axis.Coordinates
+		}
 		switch {
 		case err != nil:
 			return nil, 0, fault.Unreadable(err) // it may have been the longest
 		case ctx.Err() != nil:
 			return nil, 0, ctx.Err()
-		case values == nil || array.Len(values) < lines:
+		case values == nil || array.Len(values) < lines || curveLen >= 0 && array.Len(values) > lines:
 			continue
 		case array.Len(values) > lines:
 			columns, lines, weight = nil, array.Len(values), 0

@@ -102,13 +102,11 @@ func (d *details) Iterations(trains []uint64) ([]map[string]any, error) {
 	described := make([]map[string]any, len(trains))
 	return described, parallel.Each(context.Background(), len(trains), func(i int) error {
 		described[i] = map[string]any{"iteration": trains[i], "time": nil, "dt": nil, "timeUnitSI": nil}
-		at, found := slices.BinarySearchFunc(d.iterations, trains[i], func(it *iteration, number uint64) int {
-			return cmp.Compare(it.number, number)
-		})
-		if !found || d.iterations[at].err != nil {
+		it := d.iteration(trains[i])
+		if it == nil {
 			return nil
 		}
-		attributes, err := d.iterations[at].file.Attributes(d.iterations[at].path)
+		attributes, err := it.file.Attributes(it.path)
 		if err != nil {
 			return err
 		}

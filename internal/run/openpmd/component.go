@@ -27,8 +27,9 @@ type component struct {
 	null         bool   // a dataset with a null dataspace, which has no entries
 	shapeless    bool   // a constant that leaves its shape to its siblings
 	form         run.Form
-	count        int64 // of entries
-	err          error // why it cannot be read
+	axes         []run.MeshAxis // nil for particles
+	count        int64          // of entries
+	err          error          // why it cannot be read
 }
 
 type componentsKey struct {
@@ -52,7 +53,12 @@ func (it *iteration) components(source string) (map[string]*component, error) {
 			}
 		}
 		s.settleConstants()
-		return s.found, int64(512 * (1 + len(s.found))), err
+		for _, c := range s.found {
+			if err == nil && s.isMesh && c.err == nil {
+				err = c.readAxes()
+			}
+		}
+		return s.found, int64(768 * (1 + len(s.found))), err
 	})
 }
 

@@ -87,9 +87,10 @@ func describeEntries(ctx context.Context, e labelled.Entries, info map[string]an
 			return err
 		}
 	}
-	if e.Values == nil {
+	if info["axes"] = nil; e.Values == nil {
 		return nil
 	}
+	info["axes"] = describeAxes(e)
 	if e, err = e.Padded(ctx); err != nil {
 		return err
 	}
@@ -109,10 +110,15 @@ func describeEntries(ctx context.Context, e labelled.Entries, info map[string]an
 		info["enum"] = e.Element.EnumNames()
 	}
 	for _, f := range format.Formats {
-		if f.Info != nil && f.Accepts(e) {
-			if info[f.Name], err = f.Info(ctx, e); err != nil {
-				return err
-			}
+		if f.Info == nil || !f.Accepts(e) {
+			continue
+		}
+		described, err := f.Info(ctx, e)
+		if err != nil {
+			return err
+		}
+		if described != nil {
+			info[f.Name] = described
 		}
 	}
 	return nil

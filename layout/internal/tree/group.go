@@ -57,7 +57,7 @@ func (g *group) items() items {
 		addAttributes(info, attributes)
 		return info, err
 	}).listedIf(false)
-	all := items{info, {"@table.csv", names.File, false, g.table}}
+	all := items{info, {"@table.csv", names.File, false, g.table}, {"@preview.png", names.File, false, g.preview}}
 	if g.parent != nil {
 		return all
 	}

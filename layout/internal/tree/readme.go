@@ -35,12 +35,38 @@ A REF is an alias, or SOURCE+KEY with + for /. docs/analysis.md has examples.
 When a read fails, .runfs/errors.log at the root of the mount says why.
 `
 
+const seriesReadmeText = `This is an openPMD series, shown as read-only files by runfs.
+
+  info.txt, problems.txt    its iterations and sources; what is damaged or missing
+  sources/meshes/KEY/       a field: data.npy, axes/NAME.npy, data.zarr/, stats/
+  sources/particles/NAME/   a species: a key for each component, and @entries.csv
+  trains/ID/SOURCE/KEY.npy  the same data by iteration, which is called a train
+
+  cd %s
+  getfattr -d .             # type, shape and units
+  python -c "import numpy; print(numpy.load('@index=-1/data.npy').shape)"
+
+Selectors are unlisted folders that narrow the folder they are in. They chain:
+
+  @si  @absolute            SI units; also positions with their offsets
+  @index=-1  @id=%d:  @where=time,1e-12:end  @roi=0:8,5:10  @mean=0  @trim
+  @where=energy,1e8:end     particles by their kinetic energy, in eV
+  weighting/@index=-1/@by=energy,0:5e8:5e6/stats/sum.png    an energy spectrum
+
+docs/openpmd.md has examples.
+When a read fails, .runfs/errors.log at the root of the mount says why.
+`
+
 func (f runFolder) readme(context.Context) (string, error) {
 	var train uint64
 	if len(f.Run.Trains) > 0 {
 		train = f.Run.Trains[0]
 	}
-	return fmt.Sprintf(readmeText, shellQuoted(f.exampleKey()), train), nil
+	text := readmeText
+	if f.Run.Whole.Format.HasUnitSI {
+		text = seriesReadmeText
+	}
+	return fmt.Sprintf(text, shellQuoted(f.exampleKey()), train), nil
 }
 
 // exampleKey prefers a measurement to a setting, and looks at only a few sources.

@@ -84,7 +84,7 @@ func (f valueFolder) items(e labelled.Entries) items {
 	case tooLarge(e) != nil:
 		all = refusedArrays(tooLarge(e), false)
 	default:
-		all = f.formatItems(e)
+		all = append(f.formatItems(e), f.axesFolder(e))
 		if e.HasArray() {
 			all = append(all, subfolder("stats", func() *Node { return f.stats(e) }).refused(e.Refusal))
 		}
