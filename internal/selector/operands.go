@@ -8,6 +8,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/convention"
 	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/inputs"
@@ -152,7 +153,7 @@ func readTable(ctx context.Context, file inputs.File) (t table, _ error) {
 	return t, err
 }
 
-// ownDataset is a dataset of real numbers that lie in the file itself.
+// ownDataset is a dataset of real numbers that lie in the file itself, marked and unpacked as the tree would show it.
 func ownDataset(ctx context.Context, file *h5.File, name string) (e labelled.Entries, _ error) {
 	d, err := file.Dataset("/" + name)
 	switch {
@@ -165,7 +166,11 @@ func ownDataset(ctx context.Context, file *h5.File, name string) (e labelled.Ent
 	case d.HDF.Null() || !d.Element.DType.IsReal():
 		return e, refuse("%s holds no real numbers", d)
 	}
-	return d.Entries(), array.CheckSize(array.Float64, d.Shape)
+	root, err := file.Root()
+	if err = cmp.Or(err, array.CheckSize(array.Float64, d.Shape)); err != nil {
+		return e, err
+	}
+	return (&convention.Place{File: file, Object: root}).Child(name, d.HDF.Object()).Entries(ctx, d)
 }
 
 func readRowIDs(ctx context.Context, title string, ids array.Array, dataShape []int64) ([]idRow, error) {

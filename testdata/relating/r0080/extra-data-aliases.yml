@@ -1,0 +1,5 @@
+xgm: ["SA1_XTD2_XGM/XGM/DOOCS:output", data.intensityTD]
+diode: ["SPB/ADC/1:peaks", data.signal]
+camera: ["SPB/CAM/1:output", data.image]
+counter: ["SPB/TDC/1:output", data.count]
+delay: [LAS/MOTOR/DELAY, position]
