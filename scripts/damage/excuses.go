@@ -22,11 +22,11 @@ type excuses struct {
 }
 
 var (
-	reports = regexp.MustCompile(`^(problems\.txt|info\.txt|info\.json|README\.txt)$`)
+	reports = regexp.MustCompile(`^(files/[^/]*\.bp\d/)?(problems\.txt|info\.txt|info\.json|README\.txt)$`)
 	// These describe what is left of a run.
 	descriptions = regexp.MustCompile(`(info\.json|/chunks/[^/]*)$`)
 	extents      = regexp.MustCompile(`^(listing|user\.shape)$`)
-	labels       = regexp.MustCompile(`^user\.(attr\.|units$)`)
+	labels       = regexp.MustCompile(`^user\.(attr\.|units$|dtype$)`)
 	// These go by the run's list of trains.
 	byTrain = regexp.MustCompile(`(^|/)(train_ids\.npy|timestamps\.npy|counts\.npy|@table\.csv)$|@index=`)
 	repeats = regexp.MustCompile(`repeated train IDs \(([\d, ]+)\), also in`)
@@ -68,7 +68,7 @@ func (e excuses) cover(at, fact string) bool {
 	case e.reported && (descriptions.MatchString(at) || extents.MatchString(fact)):
 		return true
 	case e.lostTrains && labels.MatchString(fact) && !strings.Contains(at, "trains/"):
-		return true // a series' key is described by the first iteration that is left
+		return true // a series' key is described by the iterations that are left
 	case slices.ContainsFunc(e.repeated, func(train string) bool { return strings.Contains(at, "trains/"+train) }):
 		return true
 	}
