@@ -163,14 +163,19 @@ func ownDataset(ctx context.Context, file *h5.File, name string) (e labelled.Ent
 		return e, err
 	case d.HDF.Storage().Layout == hdf.Virtual || len(d.HDF.RawFiles()) > 0:
 		return e, refuse("%s has its values elsewhere, and an input may name no other file", d)
-	case d.HDF.Null() || !d.Element.DType.IsReal():
-		return e, refuse("%s holds no real numbers", d)
 	}
 	root, err := file.Root()
-	if err = cmp.Or(err, array.CheckSize(array.Float64, d.Shape)); err != nil {
+	if err != nil {
 		return e, err
 	}
-	return (&convention.Place{File: file, Object: root}).Child(name, d.HDF.Object()).Entries(ctx, d)
+	e, err = (&convention.Place{File: file, Object: root}).Child(name, d.HDF.Object()).Entries(ctx, d)
+	switch {
+	case err != nil:
+		return e, err
+	case e.Values == nil || !e.Values.DType().IsReal():
+		return e, refuse("%s holds no real numbers", d)
+	}
+	return e, array.CheckSize(array.Float64, e.Values.Shape())
 }
 
 func readRowIDs(ctx context.Context, title string, ids array.Array, dataShape []int64) ([]idRow, error) {
