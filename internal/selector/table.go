@@ -16,6 +16,7 @@ const (
 // Table is every selector, with a file for each family.
 var Table = []Row{
 	{"id", overTrains, Required, parseID, "@id=10000:10010, @id=10000:end:2 or @id=10003,10007", "Keeps trains by ID"},
+	{"without", overTrains, Required, parseWithout, "@without=10003,10040:10044", "Drops trains by ID"},
 	{"index", overTrains, Required, parseIndex, "@index=0:100:2, @index=-1 or @index=0,5", "Keeps trains by position"},
 	{"valid", overTrains, None, parseValid, "@valid", "Keeps trains that the DAQ did not flag as suspect"},
 	{"partial", overTrains | InDataset, None, parsePartial, "@partial", "Accepts what is left of a run that has lost a file"},

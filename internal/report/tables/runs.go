@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"runfs/internal/fault"
@@ -81,7 +80,6 @@ func lostAll(r Run) error {
 
 // describeRun sets the cells from start to run_type. What it cannot read stays empty, and it returns why.
 func describeRun(r *run.Run, cells []any) (problem error) {
-	numeral := func(n uint64) format.Numeral { return format.Numeral(strconv.FormatUint(n, 10)) }
 	if len(r.Losses) > 0 {
 		problem = fmt.Errorf("data is missing: %w", r.Losses[0].Cause)
 	}

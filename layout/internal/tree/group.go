@@ -9,10 +9,12 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/fault"
+	"runfs/internal/format"
 	"runfs/internal/h5"
 	"runfs/internal/inputs"
 	"runfs/internal/labelled"
 	"runfs/internal/names"
+	"runfs/internal/report/tables"
 	"runfs/internal/selector"
 )
 
@@ -61,7 +63,8 @@ func (g *group) items() items {
 	if g.parent != nil {
 		return all
 	}
-	return slices.Concat(fileStatsItems(g.file), all, items{{"@original.h5", names.File, false, g.original}})
+	datasets := fileItem("@datasets.csv", func(ctx context.Context) (format.Content, error) { return tables.Datasets(ctx, g.file.ID(), g.file) })
+	return slices.Concat(fileStatsItems(g.file), all, items{datasets.listedIf(false), {"@original.h5", names.File, false, g.original}})
 }
 
 // node shows a named type too, as a group with only attributes.

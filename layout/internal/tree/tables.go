@@ -16,6 +16,7 @@ func (f runFolder) tables(listsTable bool) items {
 	all := items{
 		fileItem("keys.csv", func(ctx context.Context) (format.Content, error) { return tables.Keys(ctx, f.View) }).listedIf(false),
 		fileItem("changed.csv", func(ctx context.Context) (format.Content, error) { return tables.Changed(ctx, f.View) }).listedIf(false),
+		fileItem("run.csv", f.ownLine).listedIf(false),
 	}
 	if f.Columns == nil {
 		return all
@@ -23,6 +24,11 @@ func (f runFolder) tables(listsTable bool) items {
 	return append(all, item{"table.csv", names.File, listsTable, func(ctx context.Context) (*Node, error) {
 		return weighedFile(tables.Columns(ctx, f.View))
 	}})
+}
+
+// ownLine is the run's line of @runs.csv, which opens no other run.
+func (f runFolder) ownLine(ctx context.Context) (format.Content, error) {
+	return tables.Runs(ctx, func(_ context.Context, visit func(tables.Run) error) error { return visit(tables.Run{View: f.View}) }, nil)
 }
 
 // hasShortTable reports whether table.csv is quick enough to size for ls -l.

@@ -46,6 +46,9 @@ func (f valueFolder) lookup(ctx context.Context, name string) (*Node, error) {
 	if f.Key != nil && name == "trains" { // single trains read even where the whole does not
 		return f.trains(), nil
 	}
+	if f.Key != nil && name == "unreadable.csv" {
+		return fileIf(tables.Unreadable(ctx, f.View))
+	}
 	e, err := f.Entries(ctx)
 	if err != nil {
 		return nil, err
@@ -150,5 +153,10 @@ func (f valueFolder) info(ctx context.Context, e labelled.Entries) (any, error) 
 	if info["formats"] = []string{}; e.Values != nil && tooLarge(e) == nil {
 		info["formats"] = format.Holding(ctx, e)
 	}
+	groups, err := f.groupAxes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	info["groups"] = groups
 	return info, describeEntries(ctx, e, info)
 }
