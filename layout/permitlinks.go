@@ -49,7 +49,7 @@ func (t *Tree) permitLinks(ctx context.Context, user access.User, s sight) error
 func (t *Tree) aside() *Tree {
 	own := cache.New(asideCacheBytes)
 	return &Tree{
-		cache: own, work: work.NewPool(own, t.budget.ShortPasses, t.budget.LongPasses),
+		cache: own, work: work.NewPool(own, t.budget),
 		catalog: t.catalog.Aside(own), root: t.root, form: t.form, portable: t.portable,
 	}
 }

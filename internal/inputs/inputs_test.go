@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/budget"
 	"runfs/internal/fault"
 	"runfs/internal/store"
 	"runfs/internal/work"
@@ -27,7 +28,7 @@ type scene struct {
 
 func newScene(t *testing.T, refresh time.Duration, files ...string) scene {
 	s := scene{T: t, Folders: &Folders{Cache: cache.New(1 << 20), Refresh: refresh}, root: t.TempDir()}
-	s.ctx = work.In(t.Context(), work.NewPool(s.Cache, 1<<20, 1<<20))
+	s.ctx = work.In(t.Context(), work.NewPool(s.Cache, budget.For(1<<20)))
 	for _, name := range files {
 		s.write(name, name)
 	}

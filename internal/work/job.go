@@ -64,6 +64,9 @@ func Do[K comparable, V any](ctx context.Context, key K, spec Job[V]) (V, error)
 	p.join(ctx, j)
 	p.mu.Unlock()
 	defer p.leave(ctx, j)
+	if read, ok := ctx.Value(readKey{}).(*parallel.Share); ok {
+		read.Release() // other reads must not wait for the job too
+	}
 	select {
 	case <-j.finished:
 		value, _ := j.value.(V)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/budget"
 	"runfs/internal/parallel"
 )
 
@@ -22,19 +23,24 @@ type Pool struct {
 	cache *cache.Cache
 	// Long jobs have a budget of their own, so that a listing never waits for one to end.
 	short, long *parallel.Semaphore
+	reads       *parallel.Semaphore // those that Admit
 
 	mu   sync.Mutex
 	jobs map[any]*job
 }
 
-// NewPool returns a pool whose running jobs hold at most so many bytes, unless one alone needs more.
-func NewPool(c *cache.Cache, shortBytes, longBytes int64) *Pool {
-	return &Pool{cache: c, short: parallel.NewSemaphore(shortBytes), long: parallel.NewSemaphore(longBytes), jobs: map[any]*job{}}
+// NewPool returns a pool whose running jobs keep to the budget, unless one alone needs more.
+func NewPool(c *cache.Cache, b budget.Budget) *Pool {
+	return &Pool{
+		cache: c, jobs: map[any]*job{},
+		short: parallel.NewSemaphore(b.ShortPasses), long: parallel.NewSemaphore(b.LongPasses), reads: parallel.NewSemaphore(b.Buffers),
+	}
 }
 
 type (
 	poolKey struct{}
 	jobKey  struct{}
+	readKey struct{}
 )
 
 // In returns a context whose work belongs to the pool.
@@ -45,7 +51,7 @@ func poolOf(ctx context.Context) *Pool {
 	if p, ok := ctx.Value(poolKey{}).(*Pool); ok {
 		return p
 	}
-	return NewPool(cache.New(1<<20), 0, 0)
+	return NewPool(cache.New(1<<20), budget.Budget{})
 }
 
 // Status describes a job.

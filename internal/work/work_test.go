@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"runfs/cache"
+	"runfs/internal/budget"
 )
 
-func pooled(t *testing.T, budget int64) context.Context {
-	return In(t.Context(), NewPool(cache.New(1<<20), budget, 2*budget))
+func pooled(t *testing.T, bytes int64) context.Context {
+	return In(t.Context(), NewPool(cache.New(1<<20), budget.Budget{ShortPasses: bytes, LongPasses: 2 * bytes, Buffers: bytes}))
 }
 
 // sleeper takes a minute, unless it is stopped.
@@ -153,9 +154,29 @@ func TestAShortJobDoesNotWaitForLongOnes(t *testing.T) {
 
 func TestTheCacheGivesWayToAJobOverItsBudget(t *testing.T) {
 	kept := cache.New(8 << 20)
-	ctx := In(t.Context(), NewPool(kept, 1<<20, 0))
+	ctx := In(t.Context(), NewPool(kept, budget.Budget{ShortPasses: 1 << 20}))
 	room, err := Do(ctx, 1, Job[int64]{Memory: 4 << 20, Run: func(context.Context) (int64, int64, error) { return kept.Room(), 0, nil }})
 	if err != nil || room != 5<<20 || kept.Room() != 8<<20 {
 		t.Errorf("the cache had room for %d during the job, and %d after: %v", room, kept.Room(), err)
 	}
+}
+
+func TestAnAdmittedReadHoldsUpOthersButNotWhileItWaitsForAJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, start := pooled(t, 100), time.Now()
+		var runs, running, most atomic.Int64
+		var reads sync.WaitGroup
+		reads.Go(func() {
+			ctx, release, _ := Admit(pool, 100)
+			defer release()
+			ctx, _, _ = Admit(ctx, 100) // must not wait for itself
+			time.Sleep(time.Second)
+			_, _ = Do(ctx, 1, sleeper(10, &runs, &running, &most))
+		})
+		synctest.Wait()
+		if _, _, err := Admit(pool, 100); err != nil || time.Since(start) != time.Second {
+			t.Errorf("admitted after %v: %v", time.Since(start), err)
+		}
+		reads.Wait()
+	})
 }

@@ -8,12 +8,13 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
+	"runfs/internal/budget"
 	"runfs/internal/work"
 )
 
 // withPool returns a context that has cached nothing.
 func withPool() context.Context {
-	return work.In(context.Background(), work.NewPool(cache.New(1<<30), 1<<30, 1<<30))
+	return work.In(context.Background(), work.NewPool(cache.New(1<<30), budget.Budget{ShortPasses: 1 << 30, LongPasses: 1 << 30}))
 }
 
 // useSmallParts makes small arrays take many passes, rounds and blocks.

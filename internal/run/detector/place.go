@@ -8,6 +8,7 @@ import (
 	"runfs/internal/buffer"
 	"runfs/internal/parallel"
 	"runfs/internal/run/detector/geometry"
+	"runfs/internal/work"
 )
 
 // batchBytes bounds what is read of one module at a time, unless one image needs more.
@@ -103,9 +104,14 @@ func (p *placed) readImages(ctx context.Context, first, images int64, window geo
 	for i, s := range shares {
 		starts[i+1] = starts[i] + images*s.box.Rows*s.box.Columns*size
 	}
+	ctx, release, err := work.Admit(ctx, 4*starts[len(shares)]) // with their masks, and rounded up
+	if err != nil {
+		return err
+	}
+	defer release()
 	pixels := buffer.Get(starts[len(shares)])
 	defer pixels.Release()
-	err := parallel.Each(ctx, len(shares), func(i int) error {
+	err = parallel.Each(ctx, len(shares), func(i int) error {
 		box, region := shares[i].box, array.Whole(p.modules.Shape())
 		region[1] = array.Axis{Start: shares[i].tiles[0].Module, Step: 1, Count: 1}
 		region[len(region)-2] = array.Axis{Start: box.SS, Step: 1, Count: box.Rows}
