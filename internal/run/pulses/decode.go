@@ -1,6 +1,7 @@
 package pulses
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
+	"runfs/internal/buffer"
 	"runfs/internal/fault"
 	"runfs/internal/index"
 	"runfs/internal/work"
@@ -109,21 +111,23 @@ func (c *cursor) at(ctx context.Context, record int64) (_ pattern, err error) {
 }
 
 // share lets like patterns, which most are, have one list. It returns the memory that they hold.
-func share(block []pattern) (bytes int64) {
+func share(block []pattern) (held int64) {
 	for i, p := range block {
-		if bytes += 48; i > 0 && slices.Equal(p.ids, block[i-1].ids) {
+		if held += 48; i > 0 && slices.Equal(p.ids, block[i-1].ids) {
 			block[i].ids = block[i-1].ids
 		} else {
-			bytes += 4 * int64(cap(p.ids))
+			held += 4 * int64(cap(p.ids))
 		}
 	}
-	return bytes
+	return held
 }
 
 // decode fills dst from a record on.
 func (d *decoder) decode(ctx context.Context, first int64, dst []pattern) error {
 	rowBytes := int(d.slots.Shape()[1]) * d.slots.DType().Size
-	rows, counts := make([]byte, len(dst)*rowBytes), make([]byte, 8*len(dst))
+	scratch := buffer.Get(int64(len(dst) * rowBytes))
+	defer scratch.Release()
+	rows, counts := scratch.Bytes, make([]byte, 8*len(dst))
 	err := d.slots.Read(ctx, first*d.slots.Shape()[1], rows)
 	if err == nil && d.counts != nil {
 		err = array.Convert(d.counts, array.Float64).Read(ctx, first, counts)
@@ -140,10 +144,13 @@ func (d *decoder) decode(ctx context.Context, first int64, dst []pattern) error 
 		return cmp.Or(d.decode(ctx, first, dst[:half]), d.decode(ctx, first+int64(half), dst[half:]))
 	}
 	for i := range dst {
-		if row := rows[i*rowBytes:][:rowBytes]; d.counts == nil {
-			dst[i] = d.ofTable(row)
-		} else {
+		switch row := rows[i*rowBytes:][:rowBytes]; {
+		case d.counts != nil:
 			dst[i] = d.ofList(row, array.Float64At(array.Float64, counts, i))
+		case i > 0 && bytes.Equal(row, rows[(i-1)*rowBytes:][:rowBytes]):
+			dst[i] = dst[i-1]
+		default:
+			dst[i] = d.ofTable(row)
 		}
 	}
 	return nil
