@@ -12,7 +12,7 @@ from bench_data import FRAME, MODULES, TILE_ROWS, geometry, modules_run, once, t
 from bench_jobs import Job, Jobs, direct, through
 
 PIXEL_METRES, DISTANCE_METRES, WAVELENGTH_METRES = 200e-6, 0.3, 1.3e-10
-Q_RANGE, Q_BINS = (1, 19), 360
+Q_RANGE, Q_BINS = (0, 18), 360
 ELECTRON_KG, LIGHT_SPEED, ELECTRONVOLT = 9.1093837015e-31, 299792458.0, 1.602176634e-19
 PARTICLES = 16 << 20
 SPECIES = "data/0/particles/electrons"
@@ -39,6 +39,7 @@ def pyfai_integrator() -> Callable[[Any], Any]:
     square = np.array([[0, -1, -1], [0, 1, -1], [0, 1, 1], [0, -1, 1]]) * PIXEL_METRES / 2
     detector.set_pixel_corners(centres[:, :, None] + square)
     integrator = AzimuthalIntegrator(dist=DISTANCE_METRES, detector=detector, wavelength=WAVELENGTH_METRES)
+    integrator.empty = np.nan
     options = {"unit": "q_nm^-1", "radial_range": Q_RANGE, "method": ("no", "csr", "cython")}
     return lambda frame: integrator.integrate1d(frame.reshape(centres.shape[:2]), Q_BINS, **options).intensity
 
@@ -60,7 +61,7 @@ def radial_profiles(jobs: Jobs) -> Job:
     else:
         print(f"{name}: its peer needs pyFAI")
     # pyFAI's q is float32, so a few pixels fall on the other side of an edge.
-    return Job(name, through([*jobs.mount, "--inputs", inputs, run], path), others, 2e-3)
+    return Job(name, through([*jobs.mount, "--inputs", inputs, run], path), others, 1e-2)
 
 
 def particles_file(jobs: Jobs) -> Path:

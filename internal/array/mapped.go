@@ -1,6 +1,10 @@
 package array
 
-import "context"
+import (
+	"context"
+
+	"runfs/internal/buffer"
+)
 
 // mapScratchBytes bounds what Map holds of its source during one read.
 const mapScratchBytes = 1 << 20
@@ -20,7 +24,9 @@ func (m *mapped) Slice(region Region) Array { return Map(Slice(m.source, region)
 
 func (m *mapped) Read(ctx context.Context, first int64, dst []byte) error {
 	from, to := m.source.DType().Size, m.dtype.Size
-	scratch := make([]byte, min(len(dst)/to, mapScratchBytes/from)*from)
+	held := buffer.Get(int64(min(len(dst)/to, max(1, mapScratchBytes/from)) * from))
+	defer held.Release()
+	scratch := held.Bytes
 	for len(dst) > 0 {
 		count := min(len(dst)/to, len(scratch)/from)
 		if err := m.source.Read(ctx, first, scratch[:count*from]); err != nil {

@@ -11,7 +11,7 @@ import (
 // A block is a box of values that is read at once.
 type block struct {
 	region array.Region
-	spans  []span // have its entries, by group. There are none if it has nothing to add
+	spans  []span // have its entries, by group
 	// axes lead from a value of an entry to its result, which is at for the first one.
 	axes      []axis
 	at, reach int64 // an entry's results are less than reach from there
@@ -19,6 +19,7 @@ type block struct {
 	firstPixel, pixels int64
 	written            bool // it is known to hold no run of the fill value
 	repeats            bool // all its values are alike, and data is one of them
+	empty              bool // all its values are left out
 	data, gaps         *buffer.Buffer
 }
 
@@ -51,7 +52,7 @@ func (b *block) read(ctx context.Context, w *walker) error {
 			return err
 		}
 		if bytes.IndexByte(b.gaps.Bytes, 0) < 0 { // such as an absent module
-			b.spans = nil
+			b.empty = true
 			return nil
 		}
 		if bytes.IndexByte(b.gaps.Bytes, 1) < 0 {
@@ -96,7 +97,7 @@ func (b *block) leaveOut(m array.Marking) {
 	switch {
 	case bytes.IndexByte(marked.Bytes, 1) < 0:
 	case b.repeats:
-		b.spans = nil
+		b.empty = true
 	case b.gaps == nil:
 		b.gaps, marked = marked, nil
 	default:

@@ -1,6 +1,9 @@
 package reduce
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // floatTotals leaves NaN out. Products are converted so that they are rounded: on arm64, Go would
 // fuse them with sums, and the results would differ from amd64's.
@@ -141,22 +144,69 @@ func (s spreads[T]) AddColumns(m matrix, values []T) {
 
 func (s spreads[T]) AddRows(m matrix, values []T) {
 	for r := range m.rows {
-		spread := s[m.at+r]
-		for _, x := range values[r*m.pitch:][:m.width] {
-			if x == x {
-				spread = spread.plus(float64(x))
-			}
+		for batch := range slices.Chunk(values[r*m.pitch:][:m.width], spreadBatch) {
+			s[m.at+r] = plusBatch(s[m.at+r], batch)
 		}
-		s[m.at+r] = spread
 	}
+}
+
+// spreadBatch values stay in the nearest cache for a second look, and are too few for rounding to add up.
+// Below fewValues, taking them one by one is quicker.
+const spreadBatch, fewValues = 128, 8
+
+// plusBatch finds the mean of some values and then their spread, and merges that. Unlike plus, it
+// does not wait for a division at each value.
+func plusBatch[T float](s spread, values []T) spread {
+	for ; (s.count == 0 || len(values) < fewValues) && len(values) > 0; values = values[1:] {
+		if x := values[0]; x == x {
+			s = s.plus(float64(x))
+		}
+	}
+	if len(values) == 0 {
+		return s
+	}
+	var held [spreadBatch]float64
+	count := 0
+	for _, x := range values {
+		if x == x {
+			held[count%spreadBatch], count = float64(x)-s.first, count+1
+		}
+	}
+	if count == 0 {
+		return s
+	}
+	// Four sums at a time do not wait for each other. The last four are filled up with what adds nothing.
+	offsets := held[:(count+3)/4*4]
+	var a, b, c, d float64
+	for x := offsets; len(x) >= 4; x = x[4:] {
+		a, b, c, d = a+x[0], b+x[1], c+x[2], d+x[3]
+	}
+	mean := (a + b + c + d) / float64(count)
+	for i := count; i < len(offsets); i++ {
+		offsets[i] = mean
+	}
+	a, b, c, d = 0, 0, 0, 0
+	for x := offsets; len(x) >= 4; x = x[4:] {
+		a, b, c, d = a+square(x[0]-mean), b+square(x[1]-mean), c+square(x[2]-mean), d+square(x[3]-mean)
+	}
+	s = s.plusAlike(mean, float64(count))
+	s.squares += a + b + c + d
+	return s
+}
+
+func square(x float64) float64 { return float64(x * x) }
+
+// plusAlike adds so many values that are all at one offset from the first.
+func (s spread) plusAlike(offset, count float64) spread {
+	apart := offset - s.mean
+	step := float64(apart * (count / (s.count + count)))
+	return spread{s.count + count, s.first, s.mean + step, s.squares + float64(step*apart*s.count)}
 }
 
 func (s spreads[T]) AddRepeated(at, n int, times int64, x T) {
 	for i := range n {
 		// The first goes the usual way, which sets the origin and sees to infinities.
 		old := s[at+i].plus(float64(x))
-		count := old.count + float64(times-1)
-		offset, share := float64(x)-old.first-old.mean, float64(times-1)/count
-		s[at+i] = spread{count, old.first, old.mean + float64(offset*share), old.squares + float64(offset*share*offset*old.count)}
+		s[at+i] = old.plusAlike(float64(x)-old.first, float64(times-1))
 	}
 }

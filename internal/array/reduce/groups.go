@@ -77,7 +77,11 @@ func (g *Groups) Sizes(ctx context.Context) ([]int64, error) {
 				if err != nil {
 					return nil, 0, err
 				}
-				w.count(sizes)
+				for _, group := range w.groups {
+					if group != NoGroup {
+						sizes[group]++
+					}
+				}
 			}
 			return sizes, 8 * g.n, nil
 		},

@@ -52,7 +52,7 @@ func (r *reduction) finished(ctx context.Context, s share) (*pass, error) {
 			return &pass{reduction: r, share: s, totals: r.newTotals(int(groups * results))}
 		}}
 		if r.countsSizes() {
-			job.Cost += 8 * r.groupCount
+			job.Cost += 8 * groups
 		}
 		if groups*results < all {
 			job.Name += fmt.Sprintf(", values %d:%d of %d", first, first+groups*results, all)

@@ -28,9 +28,7 @@ type pass struct {
 	reduction *reduction // until it is finished; the cache must not hold on to the input
 	share
 	totals totals
-	// sizes is nil unless the reduction countsSizes. It has the entries before counted.
-	sizes   []int64
-	counted int64
+	sizes  []int64 // the entries so far in each of its groups, if the reduction countsSizes
 
 	running  sync.Mutex
 	next     cursor
@@ -130,7 +128,7 @@ func (w *walker) round(ctx context.Context) error {
 	err = parallel.Compute(ctx, len(blocks), func(i int) error {
 		b := blocks[i]
 		err := b.read(ctx, w)
-		if err == nil && w.window.groups != nil && b.spans != nil {
+		if err == nil && w.window.groups != nil {
 			b.sort(w.window.at(b.region[0]), w.share, size)
 		}
 		return err
@@ -153,13 +151,14 @@ func (w *walker) round(ctx context.Context) error {
 	})
 	if err == nil {
 		w.next = next
+		w.countSizes(blocks)
 	}
 	return err
 }
 
 // reached is the results that a block may add to.
 func (w *walker) reached(b *block) (first, end int64) {
-	if len(b.spans) == 0 {
+	if b.empty || len(b.spans) == 0 {
 		return 0, 0
 	}
 	low, high := b.spans[0].group, b.spans[len(b.spans)-1].lastGroup()

@@ -107,16 +107,18 @@ func (in Input) Overall(s Statistic) array.Array {
 }
 
 // Sizes is Groups.Sizes. Of scalars it comes from the pass of Stats, which reads the groups anyway.
-func (in Input) Sizes(ctx context.Context, groups *Groups) ([]int64, error) {
-	if len(in.Values.Shape()) > 1 || groups.Len() == 0 {
+func (in Input) Sizes(ctx context.Context, groups *Groups) (sizes []int64, _ error) {
+	if len(in.Values.Shape()) > 1 {
 		return groups.Sizes(ctx)
 	}
-	r := in.inGroups(groups)
-	p, err := r.finished(ctx, r.shareAt(0, 1))
-	if err != nil {
-		return nil, err
+	for r := in.inGroups(groups); int64(len(sizes)) < groups.Len(); {
+		p, err := r.finished(ctx, r.shareAt(int64(len(sizes)), 1))
+		if err != nil {
+			return nil, err
+		}
+		sizes = append(sizes, p.sizes...)
 	}
-	return p.sizes, nil
+	return sizes, nil
 }
 
 func lastAxes(shape []int64, n int) (axes []int) {

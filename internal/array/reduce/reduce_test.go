@@ -145,6 +145,25 @@ func TestResultsAgreeWithExactArithmetic(t *testing.T) {
 	forTrials(t, 600, func(rng *rand.Rand, c trial, s Statistic) error { return c.check(s, c.array(s, rng.IntN(2) == 0)) })
 }
 
+func TestSizesCountEveryEntryOfAGroup(t *testing.T) {
+	forTrials(t, 300, func(_ *rand.Rand, c trial, _ Statistic) error {
+		want := make([]int64, c.groups)
+		for _, group := range c.groupOf {
+			if group >= 0 {
+				want[group]++
+			}
+		}
+		if c.groupOf == nil {
+			return nil
+		}
+		got, err := c.input().Sizes(withPool(), groupsOf(c.groups, c.groupOf))
+		if err == nil && !slices.Equal(got, want) {
+			return fmt.Errorf("the sizes are %v, want %v", got, want)
+		}
+		return err
+	})
+}
+
 func TestBytesAreTheSameWithAnyWorkersAndOffset(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	forTrials(t, 200, func(rng *rand.Rand, c trial, s Statistic) error {

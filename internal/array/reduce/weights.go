@@ -124,9 +124,7 @@ func (s spread) plusWeighted(x, w float64) spread {
 	if s.count == 0 {
 		s.first = x
 	}
-	before := x - s.first - s.mean
-	step := float64(before * (w / (s.count + w)))
-	return spread{s.count + w, s.first, s.mean + step, s.squares + float64(s.count*before*step)}
+	return s.plusAlike(x-s.first, w)
 }
 
 // std is about the mean of both parts.

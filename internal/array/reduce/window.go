@@ -61,16 +61,12 @@ func (w *walker) addWindows(ctx context.Context) (err error) {
 	groups, entries := w.groups(), w.values.Shape()[0]
 	onlyPass := w.results == array.Count(w.kept) && w.endGroup-w.firstGroup == w.groupCount
 	if w.countsSizes() && w.sizes == nil {
-		w.sizes = make([]int64, w.groupCount)
+		w.sizes = make([]int64, w.endGroup-w.firstGroup)
 	}
 	for first := w.next.entry - w.next.entry%limits.windowEntries; first < entries; first += limits.windowEntries {
 		work.Progress(ctx, max(first, w.next.entry), entries)
 		if w.window, err = groups.window(ctx, first, !onlyPass); err != nil {
 			return err
-		}
-		if w.sizes != nil && w.counted == first {
-			w.window.count(w.sizes)
-			w.counted = w.window.end()
 		}
 		w.spans = w.window.worthReading(w.share, w.plan.together)
 		if err := w.addSpans(ctx, func([]span) { work.Progress(ctx, max(first, w.next.entry), entries) }); err != nil {
@@ -80,11 +76,10 @@ func (w *walker) addWindows(ctx context.Context) (err error) {
 	return nil
 }
 
-// count adds the window's entries to the sizes of their groups.
-func (w window) count(sizes []int64) {
-	for _, group := range w.groups {
-		if group != NoGroup {
-			sizes[group]++
+func (p *pass) countSizes(blocks []*block) {
+	for i := 0; i < len(blocks) && p.sizes != nil; i++ {
+		for _, s := range blocks[i].spans {
+			p.sizes[s.group-p.firstGroup] += s.count
 		}
 	}
 }
@@ -132,7 +127,7 @@ func (b *block) sort(groups []int32, s share, valueBytes int64) {
 		}
 		next[i], sorted = sorted, sorted+count
 	}
-	if b.repeats || spans == 0 || b.spans[0].count == int64(len(groups)) {
+	if b.repeats || b.empty || spans == 0 || b.spans[0].count == int64(len(groups)) {
 		return
 	}
 	entryLen := b.region[1:].Len()

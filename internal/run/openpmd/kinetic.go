@@ -106,8 +106,8 @@ func (k kinetic) DType() array.DType   { return array.Float64 }
 func (k kinetic) Shape() []int64       { return k.mass.values.Shape() }
 func (k kinetic) Chunks() array.Chunks { return array.ChunksOf(k.momentum[0].values) }
 
-// batchParticles bounds the buffers of a read.
-const batchParticles = 128 << 10
+// batchParticles keeps the buffers of a read in a core's own cache.
+const batchParticles = 16 << 10
 
 func (k kinetic) Read(ctx context.Context, first int64, dst []byte) error {
 	for batch := range slices.Chunk(dst, 8*batchParticles) {
