@@ -27,6 +27,14 @@ func TestExportCommand(t *testing.T) {
 	wantFailure(t, runfs(t, "export", demoRun, dest), exitUsage, "a DEST")
 }
 
+func TestExportJoinsRuns(t *testing.T) {
+	dest, runs := filepath.Join(t.TempDir(), "out"), mounttest.Path("testdata/joins/raw")
+	if result := runfs(t, "export", runs+"/r0001", runs+"/r0002", "aliases/motor/data.csv", dest); result.Code != 0 || result.Stderr != "" {
+		t.Fatalf("%+v", result)
+	}
+	wantText(t, string(readFile(t, dest)), "\n10010,1", "\n10015,1.25\n10020,2", "\n10023,2.25\n")
+}
+
 func TestExportCleansUpOnASignal(t *testing.T) {
 	for _, stopping := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(stopping) { // as under nohup, which the export then heeds

@@ -20,7 +20,8 @@ func newMountCommand() *cobra.Command {
 		Use:   "mount SOURCE... MOUNTPOINT",
 		Short: "Show runs and HDF5 files as folders",
 		Long: `Mount shows the SOURCEs as read-only folders at MOUNTPOINT, which it creates if
-need be. Several SOURCEs are merged; where two have the same source, the first wins.
+need be. SOURCEs that are runs with no train in common are joined. Others are merged:
+where two have the same source, the first wins.
 
 It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
 'runfs unmount'. When a read fails, the cause is in MOUNTPOINT/.runfs/errors.log.`,

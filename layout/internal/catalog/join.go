@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,12 +99,19 @@ func (s *Snapshot) joinedNames(argument string) (covered []string, isRange bool)
 	}
 	first, end = names.Unescape(first), names.Unescape(end)
 	for name := range s.children {
-		if names.CompareNumbered(first, name) <= 0 && (end == "" || end == "end" || names.CompareNumbered(name, end) < 0) {
+		if !precedes(name, first) && (end == "" || end == "end" || precedes(name, end)) {
 			covered = append(covered, name)
 		}
 	}
 	slices.SortFunc(covered, names.CompareNumbered)
 	return covered, true
+}
+
+var leadingZeros = regexp.MustCompile(`(^|\D)0+(\d)`)
+
+// precedes compares numbers as numbers, so that r12 is r0012.
+func precedes(name, other string) bool {
+	return names.CompareNumbered(leadingZeros.ReplaceAllString(name, "$1$2"), leadingZeros.ReplaceAllString(other, "$1$2")) < 0
 }
 
 func (j *joining) noRun() error {

@@ -77,18 +77,28 @@ func (c *Catalog) update(path string, place Place, old *Snapshot, known map[stri
 }
 
 func (c *Catalog) openFiles(s *Snapshot, known map[string]*openedFile) error {
-	var all []*openedFile
+	// All members' files are opened side by side, since joined runs may each have few.
+	var openers []func() *openedFile
 	for _, surveyed := range s.surveys {
-		files := make([]*openedFile, len(surveyed.files))
-		err := parallel.Each(context.Background(), len(files), func(i int) error {
-			files[i] = c.reload(known[surveyed.files[i].location.String()], surveyed.files[i], surveyed.kind, surveyed.reader)
-			return nil
-		})
-		if err != nil {
-			return err
+		for _, seen := range surveyed.files {
+			openers = append(openers, func() *openedFile {
+				return c.reload(known[seen.location.String()], seen, surveyed.kind, surveyed.reader)
+			})
 		}
+	}
+	all := make([]*openedFile, len(openers))
+	err := parallel.Each(context.Background(), len(all), func(i int) error {
+		all[i] = openers[i]()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	rest := all
+	for _, surveyed := range s.surveys {
+		files := slices.Clip(rest[:len(surveyed.files)])
+		rest = rest[len(files):]
 		c.catchUp(files)
-		all = append(all, files...)
 		kept, leftOut := withoutUnfinished(files)
 		s.files, s.unfinished = append(s.files, kept), append(s.unfinished, leftOut...)
 	}

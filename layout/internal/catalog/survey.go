@@ -131,14 +131,14 @@ func seriesEntries(entries []store.Entry, pattern filepattern.Pattern) []store.E
 // surveyAll surveys the members that count. Runs are merged with runs and folders with folders,
 // and a run wins over a folder, which may be a run that has no file yet.
 func (c *Catalog) surveyAll(place Place) ([]survey, error) {
-	var surveys []survey
-	for _, m := range place.members {
-		// Going on without a member would let the next one's sources stand in for its own.
-		s, err := c.survey(m)
-		if err != nil {
-			return nil, notFoundIfGone(err)
-		}
-		surveys = append(surveys, s)
+	surveys := make([]survey, len(place.members))
+	err := parallel.Each(context.Background(), len(surveys), func(i int) (err error) {
+		surveys[i], err = c.survey(place.members[i])
+		return err
+	})
+	// Going on without a member would let the next one's sources stand in for its own.
+	if err != nil {
+		return nil, notFoundIfGone(err)
 	}
 	isFolder := func(s survey) bool { return s.kind == otherFolder }
 	if runs := slices.DeleteFunc(slices.Clone(surveys), isFolder); len(runs) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"runfs/internal/fault"
 	"runfs/internal/format"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
@@ -70,8 +71,14 @@ func (s source) cxi(ctx context.Context) (*Node, error) {
 		if key, err = key.InKey(name); err == nil {
 			all[i], err = key.Entries(ctx)
 		}
-		if err == nil {
-			all[i], err = d.WithRawAxis(all[i])
+		switch e := all[i]; {
+		case err != nil:
+		case e.Rows.Count == 0 && all[0].Rows.Count > 0: // it is only in joined runs that are not in view
+			all[i] = labelled.Entries{}
+		case e.Values == nil || e.Rows.Count != all[0].Rows.Count:
+			err = fault.New(fault.ErrInvalid, "the joined runs differ in %s, so one CXI file cannot hold them; select trains that are alike", name)
+		default:
+			all[i], err = d.WithRawAxis(e)
 		}
 		if err != nil {
 			return nil, err

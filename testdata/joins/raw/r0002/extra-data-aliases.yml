@@ -1,0 +1,2 @@
+motor: ['HED_EXP/GAUGE/P', pressure]
+gauge: HED_EXP/GAUGE/P
