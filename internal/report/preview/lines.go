@@ -14,11 +14,13 @@ import (
 // maxDotted is the most points that each get a dot.
 const maxDotted = 150
 
+const noFiniteValues = "No finite values were found"
+
 // drawProfile has places with that label along the bottom, unless there is a ruler.
 func (s Spec) drawProfile(ctx context.Context, p *profile, xLabel string, x *ruler, note string) (*image.Paletted, error) {
 	buckets := p.filled()
 	if len(buckets) == 0 {
-		return s.drawMessage("No finite values were found"), nil
+		return s.drawMessage(noFiniteValues), nil
 	}
 	low, high, hasBand := buckets[0].low, buckets[0].high, false
 	for _, b := range buckets {
@@ -35,9 +37,14 @@ func (s Spec) drawProfile(ctx context.Context, p *profile, xLabel string, x *rul
 	if x == nil {
 		usualStep = medianStep(buckets)
 	}
-	chart.Add(curve{stretches(buckets, usualStep), y, hasBand, len(buckets) <= maxDotted})
+	chart.Add(curve{stretches(buckets, usualStep), y, lineStyles[0], hasBand, len(buckets) <= maxDotted})
 	y.apply(&chart.Y, y.label(s.quantity(), s.Units))
 	setAxis(&chart.X, xLabel, p.first-extra, p.last+extra, wholeTicks(p.last, pictureWidth-100))
+	return s.drawChart(ctx, chart, x, buckets, note)
+}
+
+// drawChart first moves the buckets of the chart's curves to their coordinates, if there is a ruler.
+func (s Spec) drawChart(ctx context.Context, chart *plot.Plot, x *ruler, buckets []bucket, note string) (*image.Paletted, error) {
 	if x != nil {
 		if err := x.alongCurve(ctx, &chart.X, buckets); err != nil {
 			return nil, err
@@ -61,6 +68,7 @@ func newGridPlot() *plot.Plot {
 type curve struct {
 	stretches       [][]bucket
 	y               scale
+	line            draw.LineStyle
 	hasBand, dotted bool
 }
 
@@ -79,10 +87,10 @@ func (c curve) Plot(canvas draw.Canvas, chart *plot.Plot) {
 			slices.Reverse(highs)
 			canvas.FillPolygon(bandColour, append(lows, highs...))
 		}
-		canvas.StrokeLines(draw.LineStyle{Color: lineColour, Width: 1.3}, means)
+		canvas.StrokeLines(c.line, means)
 		if c.dotted || len(stretch) == 1 {
 			for _, point := range means {
-				canvas.DrawGlyph(draw.GlyphStyle{Color: lineColour, Radius: 2.5, Shape: draw.CircleGlyph{}}, point)
+				canvas.DrawGlyph(draw.GlyphStyle{Color: c.line.Color, Radius: 2.5, Shape: draw.CircleGlyph{}}, point)
 			}
 		}
 	}

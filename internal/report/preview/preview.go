@@ -102,6 +102,8 @@ func (s Spec) draw(ctx context.Context, r *reader) (*image.Paletted, error) {
 	switch {
 	case len(axes) == 0 && s.TrainIDs != nil:
 		return s.drawScalars(ctx, r, entries)
+	case s.hasFewCurves(axes):
+		return s.drawCurves(ctx, r, axes[0], axes[1])
 	case len(axes) < 2:
 		return s.drawTraces(ctx, r, entries, array.Count(axes))
 	}

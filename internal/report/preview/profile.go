@@ -119,20 +119,24 @@ func (s Spec) drawScalars(ctx context.Context, r *reader, entries int64) (*image
 	return s.drawProfile(ctx, p, label, nil, joinNotes(note, describeWindows(entries), r.note()))
 }
 
+// addTrace adds the values from an element of the array on, by their index.
+func (p *profile) addTrace(ctx context.Context, r *reader, first, length int64) error {
+	return eachWindow(length, func(start, count int64) error {
+		return r.each(ctx, first+start, count, func(offset int64, values []float64) error {
+			for i, y := range values {
+				p.add(float64(start+offset+int64(i)), y)
+			}
+			return nil
+		})
+	})
+}
+
 // drawTraces plots the mean of a sample of entries, over the index in an entry, or its coordinates.
 func (s Spec) drawTraces(ctx context.Context, r *reader, entries, length int64) (*image.Paletted, error) {
 	picked := sampleEntries(entries, min(traceEntries, profileValues/length))
 	p := newProfile(0, float64(length-1))
 	for _, entry := range picked {
-		err := eachWindow(length, func(start, count int64) error {
-			return r.each(ctx, entry*length+start, count, func(offset int64, values []float64) error {
-				for i, y := range values {
-					p.add(float64(start+offset+int64(i)), y)
-				}
-				return nil
-			})
-		})
-		if err != nil {
+		if err := p.addTrace(ctx, r, entry*length, length); err != nil {
 			return nil, err
 		}
 	}

@@ -85,18 +85,21 @@ func (r *ruler) measure(axis *plot.Axis, s scale) {
 func (r *ruler) name() string { return shortened(printable(r.axis.Name), mostNameRunes) }
 
 // enumerate lets a chart's axis run over the steps, and writes the coordinates of some beside them.
-func (r *ruler) enumerate(ctx context.Context, axis *plot.Axis, most float64) error {
+func (r *ruler) enumerate(ctx context.Context, axis *plot.Axis) (err error) {
 	low, high := -0.5, float64(r.steps)-0.5
-	marks := ticks{most: most, whole: true}.Ticks(low, high)
-	for i, mark := range marks {
-		element, err := r.element(ctx, int64(mark.Value))
-		if err != nil {
+	marks := ticks{most: 8, whole: true}.Ticks(low, high)
+	for i := range marks {
+		if marks[i].Label, err = r.text(ctx, int64(marks[i].Value)); err != nil {
 			return err
 		}
-		marks[i].Label = shortened(printable(tickText(r.axis.Coordinates.DType(), element)), mostTickRunes)
 	}
 	setAxis(axis, scale{}.label(r.name(), r.axis.Units), low, high, plot.ConstantTicks(marks))
 	return nil
+}
+
+func (r *ruler) text(ctx context.Context, step int64) (string, error) {
+	element, err := r.element(ctx, step)
+	return shortened(printable(tickText(r.axis.Coordinates.DType(), element)), mostTickRunes), err
 }
 
 func tickText(t array.DType, element []byte) string {
@@ -130,7 +133,7 @@ func (r *ruler) alongCells(ctx context.Context, axis *plot.Axis) error {
 		even = math.Abs(places[i]-places[0]-pitch*float64(steps[i])) <= pitch*max(0.05, float64(r.steps)/maxCells)
 	}
 	if !even || r.steps <= 8 {
-		return r.enumerate(ctx, axis, 8)
+		return r.enumerate(ctx, axis)
 	}
 	r.measure(axis, valueScale(places[0]-pitch/2, places[len(places)-1]+pitch/2, 0))
 	return nil
@@ -148,7 +151,7 @@ func (r *ruler) alongCurve(ctx context.Context, axis *plot.Axis, buckets []bucke
 		return err
 	}
 	if places == nil {
-		return r.enumerate(ctx, axis, 8)
+		return r.enumerate(ctx, axis)
 	}
 	s := valueScale(slices.Min(places), slices.Max(places), 0.03)
 	for i := range buckets {

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"image/color"
 	"math"
 	"testing"
 
@@ -27,6 +28,16 @@ func TestValuesAreDrawnAtTheirCoordinates(t *testing.T) {
 	}
 	if middle := extent(picture, lineColour, 250, 550); !middle.Empty() {
 		t.Errorf("a line crosses the step without a mean, at %v", middle)
+	}
+}
+
+func TestAFewGroupsEachHaveACurve(t *testing.T) {
+	// The first group is low, and the second has no values.
+	values := floats(func(i int64) float64 { return []float64{1, math.NaN(), 9}[i/20] }, 3, 20)
+	picture, _ := render(t, Spec{Data: values, Axes: []labelled.Axis{{Name: "state", Coordinates: listed(0, 1, 2)}, {}}, Single: true})
+	first, third := extent(picture, lineColour, 200, 400), extent(picture, palette().Convert(lineStyles[2].Color).(color.RGBA), 200, 400)
+	if first.Dx() < 150 || third.Dx() < 150 || first.Min.Y < pictureHeight/2 || third.Min.Y > pictureHeight/2 {
+		t.Errorf("the curves are at %v and %v", first, third)
 	}
 }
 

@@ -137,7 +137,10 @@ func (k kinetic) readBatch(ctx context.Context, first int64, dst []byte) error {
 		floats.Scale(q.unitSI*factor, each)
 		if q.power != 0 {
 			for i, w := range array.View[float64](weights) {
-				each[i] /= math.Pow(w*k.weighting.unitSI, q.power)
+				if w *= k.weighting.unitSI; q.power != 1 {
+					w = math.Pow(w, q.power)
+				}
+				each[i] /= w
 			}
 		}
 		return each, err
