@@ -47,11 +47,12 @@ linters:
             - { pkg: runfs/fs, desc: "the middle is below fs" }
             - { pkg: runfs/layout, desc: "the middle is below layout" }
         entries:
-          files: ["${config-path}/internal/{array,index,labelled}/**"]
+          files: ["${config-path}/internal/{array,diffraction,index,labelled}/**"]
           deny:
             - { pkg: runfs/hdf, desc: "labelled entries know nothing of HDF5" }
             - { pkg: runfs/internal/h5, desc: "labelled entries know nothing of HDF5" }
             - { pkg: runfs/internal/run, desc: "labelled entries know nothing of runs" }
+            - { pkg: runfs/internal/format, desc: "labelled entries lie below the formats" }
         hdf:
           files: ["${config-path}/{hdf,bp}/**"]
           list-mode: lax

@@ -76,7 +76,7 @@ func validRange(v *variable, f *found) bool {
 	bounds := func(name string, count int) [][]byte {
 		// Floats beside packed integers are bounds of the physical values, as some archives write them.
 		element, _, _ := v.attributes.Fixed(name)
-		isPhysical := element.DType.Kind == array.Float && f.By.Type.Kind != array.Float && v.isScaled()
+		isPhysical := element.DType.Kind == array.Float && f.By.Type.Kind != array.Float && v.attributes.IsScaled()
 		if found := v.markers(name, f); len(found) == count && !isPhysical {
 			return found
 		}

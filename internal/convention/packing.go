@@ -17,7 +17,7 @@ func (v *variable) packing(stored func() (labelled.Label, error)) labelled.Packi
 		attributes, _ := label.Attributes.(h5.Attributes)
 		return attributes.Unpacked(), err
 	}}
-	if p.IsPacked = v.isScaled() || v.isUnsigned(); !p.IsPacked {
+	if p.IsPacked = v.attributes.IsScaled() || v.isUnsigned(); !p.IsPacked {
 		p.Packing, p.IsPacked, p.Err = v.scaling(v.ctx, v.Place)
 		return p
 	}
@@ -26,10 +26,6 @@ func (v *variable) packing(stored func() (labelled.Label, error)) labelled.Packi
 	p.Offset, offsetErr = v.oneNumber("add_offset", 0)
 	p.Err = cmp.Or(scaleErr, offsetErr)
 	return p
-}
-
-func (v *variable) isScaled() bool {
-	return v.attributes.MayHave("scale_factor") || v.attributes.MayHave("add_offset")
 }
 
 func (v *variable) oneNumber(name string, otherwise float64) (float64, error) {

@@ -7,6 +7,7 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/buffer"
+	"runfs/internal/diffraction"
 	"runfs/internal/fault"
 	"runfs/internal/format/cbf"
 	"runfs/internal/labelled"
@@ -35,7 +36,7 @@ func (m images) cbf(ctx context.Context, image int64, markers cbf.Markers) (Cont
 		return nil, err
 	}
 	count := m.height * m.width
-	header, err := experiment.Header(image/m.planes, m.Values.DType(), m.height, m.width)
+	header, err := cbf.Header(experiment, image/m.planes, m.Values.DType(), m.height, m.width)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Title, err)
 	}
@@ -86,15 +87,15 @@ func (m images) cbfPixels(ctx context.Context, first int64, dst []int32, markers
 }
 
 // experiment is what the data's files say of the images in view, and then the user.
-func (m images) experiment(ctx context.Context) (cbf.Experiment, error) {
-	experiment, grid := cbf.New(), m.Grid()
+func (m images) experiment(ctx context.Context) (diffraction.Experiment, error) {
+	experiment, grid := diffraction.New(), m.Grid()
 	if n := len(grid.Kept); grid.Experiment != nil && n >= 2 {
 		whole, err := grid.Experiment(ctx)
 		if err != nil {
 			return experiment, err
 		}
-		stride := func(a array.Axis) cbf.Stride { return cbf.Stride{Start: a.Start, Step: a.Step} }
-		frames, rows, columns := cbf.Stride{Step: 1}, grid.Kept[n-2], grid.Kept[n-1]
+		stride := func(a array.Axis) diffraction.Stride { return diffraction.Stride{Start: a.Start, Step: a.Step} }
+		frames, rows, columns := diffraction.Stride{Step: 1}, grid.Kept[n-2], grid.Kept[n-1]
 		if m.Rows == nil && n > 2 {
 			if frames = stride(grid.Kept[0]); grid.Kept[0].Dropped {
 				frames.Step = 0

@@ -18,7 +18,7 @@ type Stored struct {
 func LabelOf(object *hdf.Object) (labelled.Label, error) {
 	attributes, err := AttributesOf(object)
 	units, _ := attributes.Text("units")
-	if attributes.isPacked() {
+	if attributes.IsScaled() {
 		units = ""
 	}
 	return labelled.Label{Units: units, Attributes: attributes}, err

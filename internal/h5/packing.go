@@ -11,8 +11,8 @@ import (
 // packingNames is netCDF's attributes that are about the stored numbers.
 var packingNames = []string{"scale_factor", "add_offset", "_Unsigned", "_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"}
 
-// isPacked reports whether the values may not be in the units that the attributes give.
-func (a Attributes) isPacked() bool { return a.MayHave("scale_factor") || a.MayHave("add_offset") }
+// IsScaled reports whether the values may not be in the units that the attributes give.
+func (a Attributes) IsScaled() bool { return a.MayHave("scale_factor") || a.MayHave("add_offset") }
 
 // Unpacked is the label of values whose packing has been undone.
 func (a Attributes) Unpacked() labelled.Label {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
-	"runfs/internal/format/cbf"
+	"runfs/internal/diffraction"
 	"runfs/internal/index"
 	"runfs/internal/work"
 )
@@ -52,7 +52,7 @@ type Entries struct {
 	// Colour says that a last axis of 3 is red, green and blue.
 	Colour bool
 	// Header has a user's lines for the header of a CBF. It may be nil.
-	Header *cbf.Experiment
+	Header *diffraction.Experiment
 	grid   *Grid
 
 	Scope   Scope

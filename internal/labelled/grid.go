@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
-	"runfs/internal/format/cbf"
+	"runfs/internal/diffraction"
 )
 
 // Grid says where in space the values lie. It describes an entry, or all of a plain dataset.
@@ -16,7 +16,7 @@ type Grid struct {
 	IsFrames bool
 	// Either may be nil. They read metadata, so they are asked only when a header is wanted.
 	Mesh       func() (*Mesh, error)
-	Experiment func(ctx context.Context) (cbf.Experiment, error)
+	Experiment func(ctx context.Context) (diffraction.Experiment, error)
 }
 
 // Mesh is the position of the first value, and the distance between values, in metres along each axis.

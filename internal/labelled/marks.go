@@ -56,8 +56,8 @@ func (e Entries) hasMarks() bool {
 	return e.Marks != nil && (!e.Marks.By.IsEmpty() || e.Marks.Masked != nil)
 }
 
-// showsStored reports whether the values themselves tell their marks, so that one read gives both.
-func (e Entries) showsStored() bool { return e.Marks != nil && isSame(e.Values, e.Marks.Stored) }
+// ShowsStored reports whether the values themselves tell their marks, so that one read gives both.
+func (e Entries) ShowsStored() bool { return e.Marks != nil && isSame(e.Values, e.Marks.Stored) }
 
 // HasNaNForMarks reports whether the values hold NaN wherever they are marked.
 func (e Entries) HasNaNForMarks() bool { return e.Marks != nil && e.Marks.areNaN }
@@ -102,7 +102,7 @@ func joinMarks(all []Entries, values array.Array) *Marks {
 	}
 	m := all[first].Marks
 	joined := &Marks{Stored: values, By: m.By, Bad: m.Bad, Says: m.Says}
-	if !slices.ContainsFunc(all, func(e Entries) bool { return !e.showsStored() || e.Marks.Masked != nil || !e.Marks.By.Equal(m.By) }) {
+	if !slices.ContainsFunc(all, func(e Entries) bool { return !e.ShowsStored() || e.Marks.Masked != nil || !e.Marks.By.Equal(m.By) }) {
 		return joined
 	}
 	where, cleared := make([]array.Array, len(all)), make([]array.Array, len(all))
@@ -127,7 +127,7 @@ func (e Entries) replaceMarked(element []byte) array.Array {
 	switch m := e.Marks; {
 	case !e.hasMarks():
 		return e.Values
-	case !e.showsStored() || m.By.IsEmpty():
+	case !e.ShowsStored() || m.By.IsEmpty():
 		return array.Fill(e.inRange(), m.Where(), element)
 	case m.Masked == nil:
 		return m.By.Replace(e.Values, element)
@@ -140,7 +140,7 @@ func (e Entries) replaceMarked(element []byte) array.Array {
 func (e Entries) convertMarks(converted array.Array) *Marks {
 	m, from, to := *e.Marks, e.Values.DType(), converted.DType()
 	switch {
-	case e.showsStored() && from.Equal(m.By.Type) && array.HoldsExactly(from, to):
+	case e.ShowsStored() && from.Equal(m.By.Type) && array.HoldsExactly(from, to):
 		m.Stored, m.By, m.Bad = converted, m.By.As(to), m.Bad.As(to)
 	case m.areNaN && to.Kind == array.Float, !e.hasMarks():
 	case m.cleared != nil || !array.Widens(from, to):
@@ -161,7 +161,7 @@ func (e Entries) MarksAsNaN() Entries {
 		return e
 	case e.Values.DType().Kind == array.Float:
 		e.Values = e.replaceMarked(nanOf(e.Values.DType()))
-	case e.showsStored() && e.Values.DType().Equal(e.Marks.By.Type):
+	case e.ShowsStored() && e.Values.DType().Equal(e.Marks.By.Type):
 		return e.unpack(array.NoPacking)
 	default:
 		e.Values = array.Fill(array.Convert(e.inRange(), array.Float64), e.Marks.Where(), nanOf(array.Float64))
@@ -173,6 +173,3 @@ func nanOf(t array.DType) []byte {
 	nan, _ := array.ParseElement(t, "nan")
 	return nan
 }
-
-// ShowsStored is showsStored.
-func (e Entries) ShowsStored() bool { return e.showsStored() }

@@ -16,7 +16,7 @@ func (e Entries) ToReduce() reduce.Input {
 	}
 	switch {
 	case !e.hasMarks() || e.Marks.areNaN:
-	case e.showsStored():
+	case e.ShowsStored():
 		in.Marked, in.Gaps = e.Marks.By, either(in.Gaps, e.Marks.Masked)
 	default:
 		in.Values, in.Gaps = e.inRange(), e.Absent()

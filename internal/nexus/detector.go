@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"runfs/internal/format/cbf"
+	"runfs/internal/diffraction"
 	"runfs/internal/quantity"
 )
 
@@ -16,7 +16,7 @@ type placement struct {
 }
 
 // placeDetector prefers the modules' axes to the detector's own fields, which NXmx calls advisory.
-func (r *reader) placeDetector(e cbf.Experiment, detector string) {
+func (r *reader) placeDetector(e diffraction.Experiment, detector string) {
 	modules := slices.DeleteFunc(r.groups(detector, "NXdetector_module", "module"), func(module string) bool {
 		return r.object(module+"/fast_pixel_direction") == nil
 	})
@@ -24,9 +24,9 @@ func (r *reader) placeDetector(e cbf.Experiment, detector string) {
 	if len(modules) > 0 {
 		p = r.settle(r.gridPlacement(modules), p)
 	}
-	r.set(e, cbf.PixelSize, p.pixelSize)
-	r.set(e, cbf.BeamXY, p.beam)
-	r.set(e, cbf.Distance, p.distance)
+	r.set(e, diffraction.PixelSize, p.pixelSize)
+	r.set(e, diffraction.BeamXY, p.beam)
+	r.set(e, diffraction.Distance, p.distance)
 }
 
 // gridPlacement is the placement on which all modules agree. It is empty if there is none.

@@ -9,6 +9,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
+	"runfs/internal/format/cbf"
 	"runfs/internal/h5"
 	"runfs/internal/store"
 )
@@ -41,7 +42,7 @@ func FuzzExperiment(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if header, _ := e.Header(1, array.Int64, 6, 8); strings.Contains(header, " NaN ") || strings.Contains(header, "Inf ") {
+		if header, _ := cbf.Header(e, 1, array.Int64, 6, 8); strings.Contains(header, " NaN ") || strings.Contains(header, "Inf ") {
 			t.Error(header)
 		}
 	})

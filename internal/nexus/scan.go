@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"runfs/internal/format/cbf"
+	"runfs/internal/diffraction"
 	"runfs/internal/quantity"
 )
 
 // scan reads the sample's rotation. Without one, the images are stills.
-func (r *reader) scan(e *cbf.Experiment, sample string) {
+func (r *reader) scan(e *diffraction.Experiment, sample string) {
 	noted := r.noted
 	at, angles, about := r.scanAxis(sample)
 	var increment []float64
@@ -22,15 +22,15 @@ func (r *reader) scan(e *cbf.Experiment, sample string) {
 	}
 	switch {
 	case angles == nil && r.noted > noted:
-		e.Unknown = append(e.Unknown, cbf.StartAngle, cbf.AngleIncrement)
+		e.Unknown = append(e.Unknown, diffraction.StartAngle, diffraction.AngleIncrement)
 		return
 	case len(angles) > 1:
-		e.PerFrame[cbf.StartAngle] = angles
+		e.PerFrame[diffraction.StartAngle] = angles
 	case angles != nil:
-		r.set(*e, cbf.StartAngle, angles)
+		r.set(*e, diffraction.StartAngle, angles)
 	}
-	if r.set(*e, cbf.AngleIncrement, increment); increment != nil && e.Numbers[cbf.AngleIncrement] == nil {
-		e.Unknown = append(e.Unknown, cbf.AngleIncrement)
+	if r.set(*e, diffraction.AngleIncrement, increment); increment != nil && e.Numbers[diffraction.AngleIncrement] == nil {
+		e.Unknown = append(e.Unknown, diffraction.AngleIncrement)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"runfs/internal/diffraction"
 	"runfs/internal/format/cbf"
 	"runfs/internal/inputs"
 	"runfs/internal/labelled"
@@ -14,7 +15,7 @@ import (
 )
 
 func parseRGB(s Selector) (Func, error) {
-	return adding(view.Step{Apply: func(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
+	return adding(view.Step{OnlyCuts: true, Apply: func(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
 		shape := e.Values.Shape()
 		if e.Rows != nil {
 			shape = e.EntryShape()
@@ -34,16 +35,16 @@ func parseHeader(s Selector) (Func, error) {
 		if err != nil {
 			return err
 		}
-		own, err := inputs.Parse(ctx, file, cbf.MaxYAMLBytes, func(_ context.Context, r io.Reader) (cbf.Experiment, int64, error) {
+		own, err := inputs.Parse(ctx, file, cbf.MaxYAMLBytes, func(_ context.Context, r io.Reader) (diffraction.Experiment, int64, error) {
 			data, err := io.ReadAll(r)
 			if err != nil {
-				return cbf.Experiment{}, 0, err
+				return diffraction.Experiment{}, 0, err
 			}
 			own, err := cbf.ParseYAML(file.Location.String(), data)
 			return own, 2048 + int64(len(data)), err
 		})
-		v.Add(view.Step{Apply: func(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
-			e.Header = new(cmp.Or(e.Header, new(cbf.New())).With(own))
+		v.Add(view.Step{OnlyCuts: true, Apply: func(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
+			e.Header = new(cmp.Or(e.Header, new(diffraction.New())).With(own))
 			return e, nil
 		}})
 		return err

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"runfs/internal/array"
+	"runfs/internal/diffraction"
 	"runfs/internal/fault"
 )
 
@@ -61,16 +62,16 @@ func TestCode(t *testing.T) {
 
 const enough = "Pixel_size: 75e-6\nWavelength: 1.3\nDetector_distance: 0.15\nBeam_xy: [10, 20.5]\n"
 
-func headerOf(t *testing.T, e Experiment, frame, height, width int64) string {
+func headerOf(t *testing.T, e diffraction.Experiment, frame, height, width int64) string {
 	t.Helper()
-	header, err := e.Header(frame, array.DType{Kind: array.Uint, Size: 2}, height, width)
+	header, err := Header(e, frame, array.DType{Kind: array.Uint, Size: 2}, height, width)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return header
 }
 
-func parsed(t *testing.T, text string) Experiment {
+func parsed(t *testing.T, text string) diffraction.Experiment {
 	t.Helper()
 	e, err := ParseYAML("x.yml", []byte(text))
 	if err != nil {
@@ -97,7 +98,7 @@ func TestWaysToWriteAHeaderFile(t *testing.T) {
 		"pixel_size: 75e-6 m x 75e-6 m\nWAVELENGTH: '0.13 nm'\nDetector_distance: 150mm\nbeam_xy: (10, 20.5) pixels",
 		"{Pixel_size: [75, 75 µm], Wavelength: 1.3\u00a0Å, Detector_distance: 15 cm, Beam_xy: '10,20.5'}",
 	} {
-		if got := headerOf(t, New().With(parsed(t, text)), 0, 4, 4); !strings.Contains(got, ";\n"+want+";") {
+		if got := headerOf(t, diffraction.New().With(parsed(t, text)), 0, 4, 4); !strings.Contains(got, ";\n"+want+";") {
 			t.Errorf("%q gives\n%s", text, got)
 		}
 	}
@@ -129,10 +130,10 @@ func TestBadHeaderFiles(t *testing.T) {
 }
 
 func TestOwnLinesCountFramesInView(t *testing.T) {
-	whole := Stride{0, 1}
+	whole := diffraction.Stride{Step: 1}
 	scan := parsed(t, enough+"Angle_increment: 0.5\nExposure_period: 2\nTime: 2024-05-17T14:30:00+02:00")
-	scan.PerFrame[StartAngle] = []float64{30, 30.5, 31, 31.5, 32, 32.5}
-	cut := scan.Cut(Stride{1, 2}, whole, whole)
+	scan.PerFrame[diffraction.StartAngle] = []float64{30, 30.5, 31, 31.5, 32, 32.5}
+	cut := scan.Cut(diffraction.Stride{Start: 1, Step: 2}, whole, whole)
 	for own, want := range map[string][]string{
 		"Flux: 1e12":                         {"Start_angle 32.5 ", "2024-05-17T12:30:10.000", "# Flux 1e12\n"},
 		"Start_angle: 0":                     {"Start_angle 2 "},
@@ -145,7 +146,7 @@ func TestOwnLinesCountFramesInView(t *testing.T) {
 			t.Errorf("%q: want %q in\n%s", own, want, got)
 		}
 	}
-	if _, err := cut.Header(3, array.Float64, 4, 4); err == nil {
+	if _, err := Header(cut, 3, array.Float64, 4, 4); err == nil {
 		t.Error("a frame beyond the angles has a header")
 	}
 }

@@ -9,32 +9,35 @@ import (
 	"strings"
 
 	"runfs/internal/array"
+	"runfs/internal/diffraction"
 )
 
 // verbatim are the further lines of the convention. They are written as the user gives them.
-var verbatim = []Line{
+var verbatim = []diffraction.Line{
 	"Tau", "Threshold_setting", "Gain_setting", "N_excluded_pixels", "Energy_range", "Detector_Voffset", "Flux",
 	"Filter_transmission", "Detector_2theta", "Polarization", "Alpha", "Kappa", "Phi", "Phi_increment", "Chi",
 	"Chi_increment", "Omega", "Omega_increment", "Oscillation_axis", "N_oscillations",
 }
 
 // Header is the header of a frame in view, for Frame. It is empty if any line is Missing.
-func (e Experiment) Header(frame int64, t array.DType, height, width int64) (string, error) {
+func Header(e diffraction.Experiment, frame int64, t array.DType, height, width int64) (string, error) {
 	if len(e.Missing()) > 0 {
 		return "", nil
 	}
-	taken := e.frames.at(frame)
-	wavelength, angle := e.number(Wavelength, taken, 0), e.startAngle(frame)
+	taken := e.Taken(frame)
+	wavelength, angle := e.Number(diffraction.Wavelength, taken, 0), e.AngleAt(frame)
 	if !(wavelength > 0) || math.IsInf(wavelength, 0) || math.IsNaN(angle) || math.IsInf(angle, 0) {
 		return "", fmt.Errorf("the file has no valid wavelength and angle for image %d: give them with @header", taken+1)
 	}
 	var out strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&out, "# "+format+"\n", args...) }
-	number := func(name Line, otherwise float64) string { return decimal(e.number(name, taken, otherwise)) }
+	number := func(name diffraction.Line, otherwise float64) string {
+		return decimal(e.Number(name, taken, otherwise))
+	}
 
 	// DIALS takes a detector's modules from its name, or else takes it for a Pilatus, and fails if the image
 	// has another size. It looks for the convention line by line, comments too, where others parse the CIF.
-	name := cmp.Or(plain(e.Texts[Detector]), "generic")
+	name := cmp.Or(plain(e.Texts[diffraction.Detector]), "generic")
 	family, whole := familyOf(name, height, width)
 	convention := "_array_data.header_convention "
 	if !whole {
@@ -46,22 +49,22 @@ func (e Experiment) Header(frame int64, t array.DType, height, width int64) (str
 	} else {
 		line("Detector: %s", name)
 	}
-	line("%s", e.time(frame).Format("2006-01-02T15:04:05.000"))
-	size, beam := e.Numbers[PixelSize], e.Numbers[BeamXY]
+	line("%s", e.TimeAt(frame).Format("2006-01-02T15:04:05.000"))
+	size, beam := e.Numbers[diffraction.PixelSize], e.Numbers[diffraction.BeamXY]
 	line("Pixel_size %se-6 m x %se-6 m", decimal(size[0]*1e6), decimal(size[1]*1e6))
-	if material := sensors[strings.ToLower(e.Texts[SensorMaterial])]; material != "" && e.has(SensorThickness) {
-		line("%s sensor, thickness %s m", material, number(SensorThickness, 0))
+	if material := sensors[strings.ToLower(e.Texts[diffraction.SensorMaterial])]; material != "" && e.Has(diffraction.SensorThickness) {
+		line("%s sensor, thickness %s m", material, number(diffraction.SensorThickness, 0))
 	}
-	if e.has(ExposureTime) {
-		line("Exposure_time %s s", number(ExposureTime, 0))
+	if e.Has(diffraction.ExposureTime) {
+		line("Exposure_time %s s", number(diffraction.ExposureTime, 0))
 	}
-	line("Exposure_period %s s", number(ExposurePeriod, 0))
-	line("Count_cutoff %d counts", int64(min(e.number(CountCutoff, 0, largestPixel(t)), math.MaxInt32)))
+	line("Exposure_period %s s", number(diffraction.ExposurePeriod, 0))
+	line("Count_cutoff %d counts", int64(min(e.Number(diffraction.CountCutoff, 0, largestPixel(t)), math.MaxInt32)))
 	line("Wavelength %s A", decimal(wavelength))
-	line("Detector_distance %s m", number(Distance, 0))
+	line("Detector_distance %s m", number(diffraction.Distance, 0))
 	line("Beam_xy (%s, %s) pixels", decimal(beam[0]), decimal(beam[1]))
 	line("Start_angle %s deg.", decimal(angle))
-	line("Angle_increment %s deg.", number(AngleIncrement, 0))
+	line("Angle_increment %s deg.", number(diffraction.AngleIncrement, 0))
 	for _, name := range verbatim {
 		if text := plain(e.Texts[name]); text != "" {
 			line("%s %s", name, text)

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"runfs/internal/diffraction"
 	"runfs/internal/fault"
 	"runfs/internal/quantity"
 	"runfs/internal/usertext"
@@ -21,94 +20,57 @@ import (
 // MaxYAMLBytes is the size of the largest header file that is read.
 const MaxYAMLBytes = 64 << 10
 
-type measure struct {
-	unit     quantity.Unit
-	count    int
-	positive bool
-}
-
-var measures = map[Line]measure{
-	PixelSize:       {quantity.Metre, 2, true},
-	SensorThickness: {quantity.Metre, 1, true},
-	ExposureTime:    {quantity.Second, 1, true},
-	ExposurePeriod:  {quantity.Second, 1, true},
-	CountCutoff:     {quantity.Count, 1, true},
-	Wavelength:      {quantity.Angstrom, 1, true},
-	Distance:        {quantity.Metre, 1, true},
-	BeamXY:          {quantity.Pixel, 2, false},
-	StartAngle:      {quantity.Degree, 1, false},
-	AngleIncrement:  {quantity.Degree, 1, false},
-}
-
-// Set gives a line its numbers, in the line's own unit, unless they cannot be right.
-func (e Experiment) Set(line Line, values ...float64) error {
-	m := measures[line]
-	if line == PixelSize && len(values) == 1 {
-		values = []float64{values[0], values[0]}
-	}
-	if len(values) != m.count {
-		return fmt.Errorf("it takes %s, with a point for decimals", map[int]string{1: "one number", 2: "two numbers, x and y"}[m.count])
-	}
-	for _, x := range values {
-		if !(math.Abs(x) < 1e20) || m.positive && x <= 0 {
-			return fmt.Errorf("%v %s is out of range", x, m.unit.Symbol)
-		}
-	}
-	e.Numbers[line] = values
-	return nil
-}
-
 // ParseYAML reads a user's header file, which maps the names of lines to their values.
-func ParseYAML(name string, data []byte) (Experiment, error) {
+func ParseYAML(name string, data []byte) (diffraction.Experiment, error) {
 	if len(data) > MaxYAMLBytes {
-		return Experiment{}, fault.New(fault.ErrTooLarge, "%s: a header file may have at most 64 KiB", name)
+		return diffraction.Experiment{}, fault.New(fault.ErrTooLarge, "%s: a header file may have at most 64 KiB", name)
 	}
 	var document, further yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(usertext.Decode(data)))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		return Experiment{}, fault.New(fault.ErrInvalid, "%s: %v", name, err)
+		return diffraction.Experiment{}, fault.New(fault.ErrInvalid, "%s: %v", name, err)
 	}
 	err := decoder.Decode(&further)
 	alone := errors.Is(err, io.EOF) || err == nil && further.Content[0].Tag == "!!null"
 	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode || !alone {
-		return Experiment{}, fault.New(fault.ErrInvalid, "%s: it must be one list of lines such as \"Wavelength: 1.3 A\"", name)
+		return diffraction.Experiment{}, fault.New(fault.ErrInvalid, "%s: it must be one list of lines such as \"Wavelength: 1.3 A\"", name)
 	}
-	e := New()
+	e := diffraction.New()
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
-		if err := e.parse(pair[0].Value, pair[1]); err != nil {
-			return Experiment{}, fault.New(fault.ErrInvalid, "%s, line %d: %.40q: %v", name, pair[0].Line, pair[0].Value, err)
+		if err := parseLine(&e, pair[0].Value, pair[1]); err != nil {
+			return diffraction.Experiment{}, fault.New(fault.ErrInvalid, "%s, line %d: %.40q: %v", name, pair[0].Line, pair[0].Value, err)
 		}
 	}
 	return e, nil
 }
 
-func (e *Experiment) parse(key string, value *yaml.Node) error {
-	lines := slices.Concat([]Line{Detector, Time, SensorMaterial}, slices.Sorted(maps.Keys(measures)), verbatim)
-	i := slices.IndexFunc(lines, func(line Line) bool { return strings.EqualFold(string(line), key) })
+func parseLine(e *diffraction.Experiment, key string, value *yaml.Node) error {
+	lines := slices.Concat([]diffraction.Line{diffraction.Detector, diffraction.Time, diffraction.SensorMaterial}, diffraction.Measured(), verbatim)
+	i := slices.IndexFunc(lines, func(line diffraction.Line) bool { return strings.EqualFold(string(line), key) })
 	if i < 0 {
 		return fmt.Errorf("there is no such line; there are %v", lines)
 	}
 	line, text := lines[i], textOf(value)
-	m, measured := measures[line]
+	unit, measured := line.Unit()
 	switch {
-	case e.has(line):
+	case e.Has(line):
 		return errors.New("it is given twice")
 	case text == "":
 		return errors.New("it has no value")
 	case measured:
-		values, err := parseNumbers(text, m.unit)
+		values, err := parseNumbers(text, unit)
 		if err != nil {
 			return err
 		}
 		return e.Set(line, values...)
-	case line == Time:
+	case line == diffraction.Time:
 		var ok bool
-		if e.Start, ok = ParseTime(text); !ok {
+		if e.Start, ok = diffraction.ParseTime(text); !ok {
 			return fmt.Errorf("%.40q is not a time such as 2024-05-17T14:30:00", text)
 		}
-	case line == SensorMaterial && sensors[strings.ToLower(text)] == "":
+	case line == diffraction.SensorMaterial && sensors[strings.ToLower(text)] == "":
 		return fmt.Errorf("%.40q is not Si, CdTe or GaAs", text)
-	case line != Detector && plain(text) != strings.Join(strings.Fields(text), " "):
+	case line != diffraction.Detector && plain(text) != strings.Join(strings.Fields(text), " "):
 		return fmt.Errorf("it may have up to %d ASCII letters, digits and .,/()+=-", maxText)
 	default:
 		e.Texts[line] = text

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"runfs/internal/array"
+	"runfs/internal/diffraction"
 	"runfs/internal/fault"
-	"runfs/internal/format/cbf"
 	"runfs/internal/inputs"
 	"runfs/internal/labelled"
 	"runfs/internal/run/detector/geometry"
@@ -97,9 +97,9 @@ func (a Assembly) Assemble(e labelled.Entries) (labelled.Entries, error) {
 	return e.OnGrid(labelled.Grid{Experiment: a.experiment}), err
 }
 
-func (a Assembly) experiment(context.Context) (cbf.Experiment, error) {
-	e, kind := cbf.New(), a.detector.Kind
-	e.Texts[cbf.Detector], e.Numbers[cbf.PixelSize] = kind.Name, []float64{kind.pixel.X, kind.pixel.Y}
+func (a Assembly) experiment(context.Context) (diffraction.Experiment, error) {
+	e, kind := diffraction.New(), a.detector.Kind
+	e.Texts[diffraction.Detector], e.Numbers[diffraction.PixelSize] = kind.Name, []float64{kind.pixel.X, kind.pixel.Y}
 	if a.geometry != nil {
 		a.geometry.Describe(&e, a.layout)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"runfs/internal/format/cbf"
+	"runfs/internal/diffraction"
 )
 
 // hc is a photon's wavelength times its energy, in ångström electronvolts.
@@ -86,24 +86,24 @@ func (s setup) beam() (from field[string], angstroms float64, ok bool) {
 }
 
 // Describe adds the beam and the distance to what is known of the images that a layout of g assembles.
-func (g *Geometry) Describe(e *cbf.Experiment, l *Layout) {
+func (g *Geometry) Describe(e *diffraction.Experiment, l *Layout) {
 	note := func(line int, format string, args ...any) {
 		e.Notes = append(e.Notes, g.file.invalid(line, format, args...).Error())
 	}
-	set := func(name cbf.Line, from field[string], value float64, ok bool) {
+	set := func(name diffraction.Line, from field[string], value float64, ok bool) {
 		if from.line > 0 && (!ok || e.Set(name, value) != nil) {
 			note(from.line, "%.40q gives no %s; a dataset's value is not looked up", from.value, name)
 		}
 	}
 	s := g.file.setup
 	from, wavelength, ok := s.beam()
-	set(cbf.Wavelength, from, wavelength, ok)
+	set(diffraction.Wavelength, from, wavelength, ok)
 	if err := g.CheckShift(); err != nil {
 		e.Notes = append(e.Notes, err.Error())
 	} else {
 		// The layout's centre has only the whole pixels of the shift.
 		x, y := g.round(g.shift)
-		e.Numbers[cbf.BeamXY] = []float64{
+		e.Numbers[diffraction.BeamXY] = []float64{
 			float64(l.CentreX) + x - g.shift[0]/g.sensor.Pixel.X, float64(l.CentreY) + y - g.shift[1]/g.sensor.Pixel.Y,
 		}
 	}
@@ -114,13 +114,13 @@ func (g *Geometry) Describe(e *cbf.Experiment, l *Layout) {
 		from := cmp.Or(p.setup.clen, s.clen)
 		clen, ok := measure(from, lengths)
 		if !ok {
-			set(cbf.Distance, from, 0, false)
+			set(diffraction.Distance, from, 0, false)
 			return
 		}
 		centre := clen + p.corner[2] + (float64(float64(p.rows)*p.ssStep[2])+float64(float64(p.columns)*p.fsStep[2]))/2
 		distances, sum = append(distances, centre), sum+centre
 	}
-	set(cbf.Distance, cmp.Or(g.panels[0].setup.clen, s.clen), sum/float64(len(distances)), true)
+	set(diffraction.Distance, cmp.Or(g.panels[0].setup.clen, s.clen), sum/float64(len(distances)), true)
 	if near, far := slices.Min(distances), slices.Max(distances); far-near > g.sensor.Pixel.X {
 		e.Notes = append(e.Notes, fmt.Sprintf("Detector_distance is the mean of the panels, which stand from %.6g to %.6g m", near, far))
 	}

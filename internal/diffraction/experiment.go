@@ -1,4 +1,5 @@
-package cbf
+// Package diffraction has what is known of how diffraction images were taken, whatever file says so and whatever format shows it.
+package diffraction
 
 import (
 	"maps"
@@ -7,7 +8,7 @@ import (
 	"time"
 )
 
-// Line is the name of a line in a header.
+// Line is the name of a fact, as the header of a miniCBF has it.
 type Line string
 
 // The lines that runfs knows the meaning of. Their units are metres, seconds, degrees, pixels and,
@@ -87,15 +88,16 @@ func (e Experiment) With(own Experiment) Experiment {
 		delete(e.PerFrame, line)
 		e.Unknown = slices.DeleteFunc(e.Unknown, func(l Line) bool { return l == line })
 	}
-	e.ownStart = e.ownStart || own.has(StartAngle)
-	e.ownIncrement = e.ownIncrement || own.has(AngleIncrement)
-	if own.has(Time) {
+	e.ownStart = e.ownStart || own.Has(StartAngle)
+	e.ownIncrement = e.ownIncrement || own.Has(AngleIncrement)
+	if own.Has(Time) {
 		e.Start, e.ownTime = own.Start, true
 	}
 	return e
 }
 
-func (e Experiment) has(line Line) bool {
+// Has reports whether a line is known.
+func (e Experiment) Has(line Line) bool {
 	return e.Numbers[line] != nil || e.PerFrame[line] != nil || e.Texts[line] != "" || line == Time && !e.Start.IsZero()
 }
 
@@ -103,17 +105,20 @@ func (e Experiment) has(line Line) bool {
 func (e Experiment) Missing() []Line {
 	return slices.DeleteFunc([]Line{PixelSize, Wavelength, Distance, BeamXY, StartAngle, AngleIncrement}, func(line Line) bool {
 		optional := line == StartAngle || line == AngleIncrement
-		return (optional || e.has(line)) && !slices.Contains(e.Unknown, line)
+		return (optional || e.Has(line)) && !slices.Contains(e.Unknown, line)
 	})
 }
 
 // Assumed names the lines that readers insist on, and that hold a placeholder.
 func (e Experiment) Assumed() []Line {
-	return slices.DeleteFunc([]Line{Detector, Time, ExposurePeriod, CountCutoff, StartAngle, AngleIncrement}, e.has)
+	return slices.DeleteFunc([]Line{Detector, Time, ExposurePeriod, CountCutoff, StartAngle, AngleIncrement}, e.Has)
 }
 
-// number is a line's value for a frame that was taken. It is NaN for a frame that the line does not reach.
-func (e Experiment) number(line Line, taken int64, otherwise float64) float64 {
+// Taken is the place of a frame in view among those that were taken.
+func (e Experiment) Taken(frame int64) int64 { return e.frames.at(frame) }
+
+// Number is a line's value for a frame that was taken. It is NaN for a frame that the line does not reach.
+func (e Experiment) Number(line Line, taken int64, otherwise float64) float64 {
 	if values := e.PerFrame[line]; values != nil {
 		if taken >= int64(len(values)) {
 			return math.NaN()
@@ -126,13 +131,14 @@ func (e Experiment) number(line Line, taken int64, otherwise float64) float64 {
 	return otherwise
 }
 
-func (e Experiment) startAngle(frame int64) float64 {
-	increment, taken := e.number(AngleIncrement, 0, 0), e.frames.at(frame)
+// AngleAt is where the rotation of a frame in view starts.
+func (e Experiment) AngleAt(frame int64) float64 {
+	increment, taken := e.Number(AngleIncrement, 0, 0), e.frames.at(frame)
 	at := func(taken int64) float64 {
 		if e.PerFrame[StartAngle] != nil {
-			return e.number(StartAngle, taken, 0)
+			return e.Number(StartAngle, taken, 0)
 		}
-		return e.number(StartAngle, 0, 0) + float64(taken)*increment
+		return e.Number(StartAngle, 0, 0) + float64(taken)*increment
 	}
 	switch {
 	case e.ownStart && e.ownIncrement:
@@ -145,9 +151,9 @@ func (e Experiment) startAngle(frame int64) float64 {
 	return at(taken)
 }
 
-// time is when a frame in view was taken, or the start of 1970.
-func (e Experiment) time(frame int64) time.Time {
-	if !e.has(Time) {
+// TimeAt is when a frame in view was taken, or the start of 1970.
+func (e Experiment) TimeAt(frame int64) time.Time {
+	if !e.Has(Time) {
 		return time.Unix(0, 0).UTC()
 	}
 	periods := e.frames.at(frame)
@@ -155,7 +161,7 @@ func (e Experiment) time(frame int64) time.Time {
 		periods -= e.frames.Start
 	}
 	const longest = 1e9 // seconds, which a Duration holds
-	seconds := min(float64(periods)*e.number(ExposurePeriod, 0, 0), longest)
+	seconds := min(float64(periods)*e.Number(ExposurePeriod, 0, 0), longest)
 	return e.Start.Add(time.Duration(seconds * 1e9)).UTC().Round(time.Millisecond)
 }
 
