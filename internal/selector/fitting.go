@@ -42,7 +42,7 @@ type subject struct {
 var conditions = map[string]func(subject) bool{
 	"partial": func(s subject) bool { return s.Dataset == nil || s.Dataset.Stacked },
 	"where":   subject.hasEntries, "columns": subject.hasEntries,
-	"trim":   func(s subject) bool { return s.hasUnitSI() || s.Dataset != nil && s.hasEntries() },
+	"trim":   func(s subject) bool { return s.hasUnitSI() || s.Dataset != nil && s.hasAxes() && s.isAsStored() },
 	"unfold": subject.hasAxes, "roi": subject.hasAxes,
 
 	"pulses":  func(s subject) bool { return s.hasIDs(detector.Pulse) },
@@ -65,10 +65,10 @@ var conditions = map[string]func(subject) bool{
 	},
 
 	"plus": subject.isReal, "minus": subject.isReal, "times": subject.isReal, "over": subject.isReal,
-	"sum": subject.isReal, "mean": subject.isReal, "min": subject.isReal, "max": subject.isReal, "histogram": subject.isReal,
+	"sum": subject.reduces, "mean": subject.reduces, "min": subject.reduces, "max": subject.reduces, "histogram": subject.reduces,
 	"radial":  func(s subject) bool { return s.isReal() && s.hasAxes() },
 	"by":      func(s subject) bool { return s.hasEntries() && len(s.By) < maxGroupings },
-	"weights": func(s subject) bool { return s.hasEntries() && s.isReal() && s.Weights == nil },
+	"weights": func(s subject) bool { return s.reduces() && s.Weights == nil },
 
 	"rgb":    func(s subject) bool { return s.isReal() && len(s.shape()) >= 3 && s.shape()[len(s.shape())-1] == 3 },
 	"header": func(s subject) bool { return s.isReal() && len(s.shape()) >= 2 },
@@ -88,6 +88,7 @@ func (s subject) shape() []int64 {
 func (s subject) hasAxes() bool    { return len(s.shape()) > 0 }
 func (s subject) hasEntries() bool { return s.Dataset == nil || s.hasAxes() }
 func (s subject) isReal() bool     { return s.entries.Values != nil && s.entries.Values.DType().IsReal() }
+func (s subject) reduces() bool    { return s.isReal() && s.hasEntries() }
 func (s subject) hasUnitSI() bool  { return s.Run != nil && s.Run.Whole.Format.HasUnitSI }
 func (s subject) isDetector() bool { return detector.Of(s.Source) != nil }
 
