@@ -17,9 +17,13 @@ type Array struct {
 	Values [][]byte
 
 	dataset *Dataset
-	edges   []edge // for each block, one for each axis
-	places  []place
-	tree    blockTree
+	*blockList
+}
+
+type blockList struct {
+	edges  []edge // for each block, one for each axis
+	places []place
+	tree   blockTree
 
 	surveyed      sync.Once
 	full, overlap bool
@@ -44,28 +48,36 @@ type Block struct {
 	HasOperator  bool
 }
 
+// arrayKey, like all that is cached, does not point to its Dataset. A growing one is opened anew for each
+// step, and every former version would stay in memory, unpaid for.
 type arrayKey struct {
-	dataset *Dataset
+	dataset uint64
 	step    int
 	name    string
 }
 
 // Array finds the blocks of a variable that the step's Outline has.
 func (d *Dataset) Array(ctx context.Context, step int, name string) (*Array, error) {
-	return cache.LoadContext(ctx, d.Cache, cache.Bulk, arrayKey{d, step, name}, func() (*Array, int64, error) {
+	a, err := cache.LoadContext(ctx, d.Cache, cache.Bulk, arrayKey{d.id, step, name}, func() (Array, int64, error) {
 		arrays, err := d.Arrays(ctx, step, []string{name})
 		if err != nil {
-			return nil, 0, err
+			return Array{}, 0, err
 		}
-		return arrays[0], arrays[0].Weight(), arrays[0].Err
+		arrays[0].dataset = nil
+		return *arrays[0], arrays[0].Weight(), arrays[0].Err
 	})
+	if err != nil {
+		return nil, err
+	}
+	a.dataset = d
+	return &a, nil
 }
 
 // Arrays is Array for several variables, in one pass and without the cache. One that cannot be read has an Err and no blocks.
 func (d *Dataset) Arrays(ctx context.Context, step int, names []string) ([]*Array, error) {
 	s, arrays := &stepReader{Dataset: d, step: step, only: map[string]*Array{}}, make([]*Array, len(names))
 	for _, name := range names {
-		s.only[name] = &Array{Step: step, dataset: d}
+		s.only[name] = &Array{Step: step, dataset: d, blockList: &blockList{}}
 	}
 	if err := s.read(ctx); err != nil {
 		return nil, err
@@ -79,7 +91,7 @@ func (d *Dataset) Arrays(ctx context.Context, step int, names []string) ([]*Arra
 			}
 		}
 		if assembled.Err != nil {
-			a = &Array{Variable: assembled.variable(), Step: step, dataset: d}
+			a = &Array{Variable: assembled.variable(), Step: step, dataset: d, blockList: &blockList{}}
 		}
 		a.plant()
 		arrays[i] = a

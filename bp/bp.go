@@ -25,9 +25,10 @@ var (
 
 // The limits.
 const (
-	MaxSteps   = 1 << 22
-	MaxWriters = 1 << 22
-	MaxAxes    = 32
+	MaxSteps     = 1 << 22
+	MaxWriters   = 1 << 22
+	MaxAxes      = 32
+	MaxNameBytes = 4096
 	// MaxBlocks is for one variable in one step.
 	MaxBlocks = 1 << 21
 	// MaxRecordBytes is for the metadata of one step: of one writer in BP5, and of one variable in BP4.

@@ -27,7 +27,6 @@ type piece struct {
 }
 
 type (
-	// piecesKey has no Array, so that a key keeps no list of blocks alive.
 	piecesKey struct {
 		arrayKey
 		block int
@@ -38,7 +37,9 @@ type (
 	}
 )
 
-func (b codedBlock) key() piecesKey { return piecesKey{arrayKey{b.dataset, b.Step, b.Name}, b.block} }
+func (b codedBlock) key() piecesKey {
+	return piecesKey{arrayKey{b.dataset.id, b.Step, b.Name}, b.block}
+}
 
 // copy does a move from the decoded block. It decodes only the pieces that the move takes from.
 func (b codedBlock) copy(ctx context.Context, m stride.Move, dst []byte) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync/atomic"
 
 	"runfs/cache"
 	"runfs/internal/parallel"
@@ -30,6 +31,8 @@ func ActiveFlagAt(engine int) int64 { return 34 + int64(engine) }
 
 const defaultMemory = 64 << 20
 
+var opened atomic.Uint64
+
 // Dataset is the steps that a dataset had when it was opened.
 type Dataset struct {
 	Options
@@ -39,6 +42,7 @@ type Dataset struct {
 	// Cut is why a closed dataset has lost its later steps, or nil.
 	Cut error
 
+	id                   uint64 // for keys of the cache
 	folder               Folder
 	index, metadata      file
 	columnMajor, flatten bool
@@ -58,7 +62,7 @@ type stepRecord struct {
 
 // Open reads the index of a dataset.
 func Open(ctx context.Context, folder Folder, options Options) (*Dataset, error) {
-	d := &Dataset{Options: options, folder: folder}
+	d := &Dataset{Options: options, id: opened.Add(1), folder: folder}
 	if d.Name = cmp.Or(d.Name, "."); d.Cache == nil {
 		d.Cache = cache.New(defaultMemory)
 	}

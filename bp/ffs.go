@@ -117,12 +117,12 @@ func (f *format) layout(name []byte) *layout {
 }
 
 type formatKey struct {
-	dataset *Dataset
+	dataset uint64
 	id      formatID
 }
 
 func (d *Dataset) format(ctx context.Context, id formatID) (*format, error) {
-	return cache.LoadContext(ctx, d.Cache, cache.Bulk, formatKey{d, id}, func() (*format, int64, error) {
+	return cache.LoadContext(ctx, d.Cache, cache.Bulk, formatKey{d.id, id}, func() (*format, int64, error) {
 		place, ok := d.formats.places[id]
 		if !ok {
 			return nil, 0, d.formats.damaged("it lacks the format %x, which %s uses", id, MetadataFile)

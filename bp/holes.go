@@ -1,9 +1,6 @@
 package bp
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // tiring says that a search has taken far longer than it would for blocks that lie side by side.
 func (s *search) tiring() bool { return s.looked > 1024+256*int64(s.Blocks()) }
@@ -45,14 +42,30 @@ func (a *Array) Next(slabs []Slab, first int64, stored bool) int64 {
 	} else if a.full {
 		return found
 	}
+	if stored {
+		return s.firstStored(first)
+	}
 	s.eachPart(first, s.len(), func(part []edge) bool {
-		if stored {
-			s.each(part, func(_ int, share []edge) { found = min(found, s.first(share)) })
-		} else if element, ok := s.firstHole(slices.Clone(part), 0); ok {
+		element, ok := s.firstHole(part, 0)
+		if ok {
 			found = element
 		}
-		return found == s.len()
+		return !ok
 	})
+	return found
+}
+
+// firstReach is how many elements a search looks among at first. It then doubles that, so that it meets few blocks beyond the nearest.
+const firstReach = 16
+
+func (s *search) firstStored(first int64) int64 {
+	found := s.len()
+	for reach := int64(firstReach); first < found; first, reach = first+reach, 2*reach {
+		s.eachPart(first, min(first+reach, s.len()), func(part []edge) bool {
+			s.each(part, func(_ int, share []edge) { found = min(found, s.first(share)) })
+			return true
+		})
+	}
 	return found
 }
 
@@ -82,14 +95,16 @@ func (s *search) firstHole(part []edge, axis int) (element int64, ok bool) {
 func (a *Array) End(slabs []Slab, end int64) (found int64) {
 	s := a.search(slabs)
 	last := s.whole()
-	s.eachPart(0, end, func(part []edge) bool {
-		s.each(part, func(_ int, share []edge) {
-			for axis, e := range share {
-				last[axis].from = e.to - 1
-			}
-			found = max(found, s.first(last)+1)
+	for reach := int64(firstReach); end > found; end, reach = end-reach, 2*reach {
+		s.eachPart(max(0, end-reach), end, func(part []edge) bool {
+			s.each(part, func(_ int, share []edge) {
+				for axis, e := range share {
+					last[axis].from = e.to - 1
+				}
+				found = max(found, s.first(last)+1)
+			})
+			return true
 		})
-		return true
-	})
+	}
 	return found
 }

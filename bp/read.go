@@ -167,7 +167,7 @@ func (a *Array) Extents(ctx context.Context, slabs []Slab, first, count int64) (
 	tasks := s.tasks(first, count)
 	slices.SortFunc(tasks, func(x, y task) int { return cmp.Compare(x.Dst, y.Dst) })
 	var done int64
-	for _, t := range tasks {
+	for i, t := range tasks {
 		p := a.places[t.block]
 		if p.operator != noOperator || len(t.Loops) > 0 || t.Dst != done {
 			return nil, false
@@ -177,7 +177,7 @@ func (a *Array) Extents(ctx context.Context, slabs []Slab, first, count int64) (
 		if err != nil || extent.Offset+extent.Length > subfile.size {
 			return nil, false
 		}
-		if last := len(extents) - 1; last >= 0 && extents[last].File == extent.File && extents[last].Offset+extents[last].Length == extent.Offset {
+		if last := len(extents) - 1; i > 0 && a.places[tasks[i-1].block].subfile == p.subfile && extents[last].Offset+extents[last].Length == extent.Offset {
 			extents[last].Length += extent.Length
 		} else {
 			extents = append(extents, extent)

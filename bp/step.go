@@ -24,11 +24,16 @@ func (d *Dataset) Outline(ctx context.Context, step int) (Outline, error) {
 	if err := s.read(ctx); err != nil {
 		return Outline{}, err
 	}
+	isTooLong := func(name string) bool { return len(name) > MaxNameBytes }
+	variables, attributes := slices.Sorted(maps.Keys(s.variables)), slices.Sorted(maps.Keys(s.attributes))
+	if slices.ContainsFunc(variables, isTooLong) || slices.ContainsFunc(attributes, isTooLong) {
+		return Outline{}, d.metadata.unsupported("step %d has a name of more than %d bytes", step, MaxNameBytes)
+	}
 	var outline Outline
-	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
+	for _, name := range variables {
 		outline.Variables = append(outline.Variables, s.variables[name].variable())
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.attributes)) {
+	for _, name := range attributes {
 		outline.Attributes = append(outline.Attributes, s.attributes[name])
 	}
 	return outline, nil

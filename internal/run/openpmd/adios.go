@@ -54,14 +54,14 @@ func newStepTree(file *adios.File) (*stepTree, error) {
 	}
 	made := map[string]*node{"": t.root}
 	for name := range t.Outline.Attributes {
-		if strings.HasPrefix(name, "/") {
+		if isPath(name) {
 			owner := makeNode(made, name[:strings.LastIndexByte(name, '/')])
 			owner.attributes = append(owner.attributes, name)
 		}
 	}
 	for number, step := range slices.Backward(t.Steps) {
 		for _, v := range step {
-			if strings.HasPrefix(v.Name, "/") {
+			if isPath(v.Name) {
 				makeNode(made, v.Name).firstStep = number
 			}
 		}
@@ -73,25 +73,22 @@ func newStepTree(file *adios.File) (*stepTree, error) {
 	return t, nil
 }
 
+// isPath leaves out names that lie far deeper than openPMD goes.
+func isPath(name string) bool {
+	const deepest = 16
+	return strings.HasPrefix(name, "/") && strings.Count(name, "/") <= deepest
+}
+
 func makeNode(made map[string]*node, path string) *node {
-	// Not by recursion, since a name may have any number of slashes.
-	var below *node
-	for at := path; ; at = at[:strings.LastIndexByte(at, '/')] {
-		n, known := made[at]
-		if !known {
-			n = &node{path: at, firstStep: anyStep}
-			made[at] = n
+	if made[path] == nil {
+		made[path] = &node{path: path, firstStep: anyStep}
+		parent := makeNode(made, path[:strings.LastIndexByte(path, '/')])
+		if parent.children == nil {
+			parent.children = map[string]*node{}
 		}
-		if below != nil && n.children == nil {
-			n.children = map[string]*node{}
-		}
-		if below != nil {
-			n.children[below.path[len(at)+1:]] = below
-		}
-		if below = n; known {
-			return made[path]
-		}
+		parent.children[path[len(parent.path)+1:]] = made[path]
 	}
+	return made[path]
 }
 
 // numberSteps keeps the first of an iteration that is repeated, as after a restart.
