@@ -88,7 +88,7 @@ func OpenFS(fsys fs.FS, name string, opts Options) (*Tree, error) {
 func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*Tree, error) {
 	limits := budget.For(cmp.Or(opts.CacheSize, budget.DefaultCacheSize))
 	t := &Tree{budget: limits, cache: cache.New(limits.Cache), started: time.Now()}
-	t.cache.GiveWayTo(func() int64 { return max(0, buffer.InUse()+heap.Absorbed()-limits.Buffers) })
+	t.cache.GiveWayTo(func() int64 { return max(0, buffer.Held()+heap.Absorbed()-limits.Buffers) })
 	t.work = work.NewPool(t.cache, limits)
 	t.index = diskcache.New(opts.IndexCache, t.cache)
 	t.errors.log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))

@@ -11,7 +11,8 @@ type Budget struct {
 	Decodes     int64 // the buffers of the decodes under way
 	ReadAhead   int64 // blocks ahead of all sequential readers
 	Replies     int64 // what the requests of a server hold while their clients read
-	Buffers     int64 // scratch buffers in use beside the cache, which gives way to any more
+	Buffers     int64 // scratch buffers beside the cache, which gives way to any more
+	Reads       int64 // those under way that take several times their own size
 	ShortPasses int64 // passes that a lookup may wait for
 	LongPasses  int64 // passes that may take hours
 	Heap        int64 // the soft limit of Go's heap, which all of those share
@@ -31,7 +32,8 @@ func For(cacheSize int64) Budget {
 		Decodes:     max(24<<20, min(cache/3, 64<<20), cache/8),
 		ReadAhead:   16<<20 + cacheSize/8,
 		Replies:     8 << 20,
-		Buffers:     (heap - cache) / 3,
+		Buffers:     (heap - cache) / 6,
+		Reads:       (heap - cache) / 3,
 		ShortPasses: passes,
 		LongPasses:  2 * passes,
 		Heap:        heap,

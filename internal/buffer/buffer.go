@@ -3,6 +3,7 @@ package buffer
 
 import (
 	"math/bits"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -18,13 +19,13 @@ const (
 
 var (
 	classes [largestClass + 1]sync.Pool
-	inUse   atomic.Int64
+	held    atomic.Int64
 )
 
-// InUse is the bytes of the buffers that have not been released, but for those too large to keep.
-func InUse() int64 { return inUse.Load() }
+// Held is the bytes that the pool's buffers take on the heap, whether they are in use or not.
+func Held() int64 { return held.Load() }
 
-// Buffer is its taker's until Release, which must follow.
+// Buffer is its taker's until Release.
 type Buffer struct{ Bytes []byte }
 
 func classOf(size int64) int { return max(bits.Len64(uint64(max(size, 1)-1)), smallestClass) }
@@ -42,8 +43,9 @@ func Get(size int64) *Buffer {
 			skew = skewBytes
 		}
 		b = &Buffer{aligned(skew + 1<<class)[skew:]}
+		held.Add(1 << class)
+		runtime.AddCleanup(b, func(size int64) { held.Add(-size) }, 1<<class)
 	}
-	inUse.Add(1 << class)
 	b.Bytes = b.Bytes[:size]
 	return b
 }
@@ -57,7 +59,6 @@ func aligned(size int64) []byte {
 // Release hands the buffer back. It may be nil.
 func (b *Buffer) Release() {
 	if b != nil && cap(b.Bytes) <= 1<<largestClass {
-		inUse.Add(-int64(cap(b.Bytes)))
 		classes[classOf(int64(cap(b.Bytes)))].Put(b)
 	}
 }

@@ -33,7 +33,7 @@ type Pool struct {
 func NewPool(c *cache.Cache, b budget.Budget) *Pool {
 	return &Pool{
 		cache: c, jobs: map[any]*job{},
-		short: parallel.NewSemaphore(b.ShortPasses), long: parallel.NewSemaphore(b.LongPasses), reads: parallel.NewSemaphore(b.Buffers),
+		short: parallel.NewSemaphore(b.ShortPasses), long: parallel.NewSemaphore(b.LongPasses), reads: parallel.NewSemaphore(b.Reads),
 	}
 }
 

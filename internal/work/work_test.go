@@ -13,7 +13,7 @@ import (
 )
 
 func pooled(t *testing.T, bytes int64) context.Context {
-	return In(t.Context(), NewPool(cache.New(1<<20), budget.Budget{ShortPasses: bytes, LongPasses: 2 * bytes, Buffers: bytes}))
+	return In(t.Context(), NewPool(cache.New(1<<20), budget.Budget{ShortPasses: bytes, LongPasses: 2 * bytes, Reads: bytes}))
 }
 
 // sleeper takes a minute, unless it is stopped.
