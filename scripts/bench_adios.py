@@ -1,6 +1,6 @@
 """Time runfs on ADIOS2 datasets beside ADIOS2 and openPMD-api in process, with a warm disk cache.
 
-It runs in .ci/envs/openpmd.txt, but for the job blosc, which needs scripts/fixtures/environment-mpi.txt.
+It runs in .ci/envs/openpmd.txt, but for the jobs with Blosc, which need scripts/fixtures/environment-mpi.txt.
 Every timing of runfs is on a new mount, and what it read is compared with what the peer read.
 """
 
@@ -23,17 +23,18 @@ from mounting import mounted
 from numpy.typing import NDArray
 
 SHAPE, WRITERS, ROWS = (256, 512, 512), 256, 7
+BLOSC = {"blosc": {}, "blosc-zstd": {"compressor": "zstd", "clevel": "1", "doshuffle": "BLOSC_BITSHUFFLE"}}
 Timing = tuple[float, NDArray[Any]]
 
 
-def write_field(path: Path, cuts: int, blosc: bool) -> None:
+def write_field(path: Path, cuts: int, blosc: str) -> None:
     """256 MiB of float32, a smooth wave with noise in its last bits, cut so many times along each axis."""
     context, rng = adios.ADIOS(), np.random.default_rng(0)
     io = context.DeclareIO("field")
     engine, count = io.Open(str(path), adios.Mode.Write), [length // cuts for length in SHAPE]
     variable = io.DefineVariable("field", np.zeros(1, "f4"), SHAPE, [0, 0, 0], count)
     if blosc:
-        variable.AddOperation("blosc", {"compressor": "zstd", "clevel": "1", "doshuffle": "BLOSC_BITSHUFFLE"})
+        variable.AddOperation("blosc", BLOSC[blosc])
     engine.BeginStep()
     for start in itertools.product(*(range(0, length, n) for length, n in zip(SHAPE, count, strict=True))):
         z, y, x = np.ogrid[tuple(slice(at, at + n) for at, n in zip(start, count, strict=True))]
@@ -106,8 +107,8 @@ class Job:
 
 
 def jobs(data: Path, cuts: int, steps: int) -> dict[str, Job]:
-    def of_field(blosc: bool, selector: str, start: list[int], count: list[int]) -> Job:
-        source = data / f"field_{cuts}{'_blosc' * blosc}.bp5"
+    def of_field(blosc: str, selector: str, start: list[int], count: list[int]) -> Job:
+        source = data / f"field_{cuts}{blosc}.bp5"
         path = f"sources/variables/field/{selector}data.npy"
         return Job(source, lambda: write_field(source, cuts, blosc), path, lambda: read_field(source, start, count))
 
@@ -118,10 +119,11 @@ def jobs(data: Path, cuts: int, steps: int) -> dict[str, Job]:
     whole: Any = ("", [0, 0, 0], list(SHAPE))
     plane: Any = ("@roi=100/", [100, 0, 0], [1, *SHAPE[1:]])
     return {
-        "field": of_field(False, *whole),
-        "plane": of_field(False, *plane),
-        "blosc": of_field(True, *whole),
-        "blosc-plane": of_field(True, *plane),
+        "field": of_field("", *whole),
+        "plane": of_field("", *plane),
+        "blosc": of_field("blosc", *whole),
+        "blosc-zstd": of_field("blosc-zstd", *whole),
+        "blosc-plane": of_field("blosc", *plane),
         "steps": of_steps(False),
         "steps-again": of_steps(True),
     }

@@ -2,12 +2,16 @@ package run
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"runfs/internal/datafile"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 )
+
+// ErrNoArray is why a key does not open if its values, though sound, make no array of numbers.
+var ErrNoArray = errors.New("so it has no array")
 
 // Key is one quantity of a source, stored or not.
 type Key interface {

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"fmt"
 
 	"runfs/bp"
 	"runfs/cache"
@@ -65,6 +66,9 @@ func (s *source) Key(name string) (run.Key, error) {
 	x, err := s.Index(name)
 	if err != nil {
 		return nil, err
+	}
+	if len(x.Spans) == 0 && fault.IsUnsupported(x.Lost) {
+		return nil, fmt.Errorf("%w, %w", x.Lost, run.ErrNoArray)
 	}
 	if len(x.Spans) == 0 {
 		return nil, x.Lost

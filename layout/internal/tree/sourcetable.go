@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"runfs/internal/format"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
+	"runfs/internal/run"
 )
 
 // table is @table.csv: the keys that have at most one scalar a train.
@@ -51,6 +53,9 @@ func (s source) table(ctx context.Context) (*Node, error) {
 // column is zero for a key that does not have at most one scalar a train.
 func (s source) column(ctx context.Context, name string) (format.Column, *index.Rows, error) {
 	key, err := s.InKey(name)
+	if errors.Is(err, run.ErrNoArray) {
+		return format.Column{}, nil, nil
+	}
 	if err != nil {
 		return format.Column{}, nil, err
 	}
