@@ -3,6 +3,8 @@ package array
 import (
 	"context"
 	"slices"
+
+	"runfs/internal/buffer"
 )
 
 // NoRow stands in a list of rows for one that is nowhere, and reads as zeros.
@@ -74,7 +76,8 @@ func readRows(ctx context.Context, a Array, entryLen int64, rows []int64, dst []
 	entryBytes, chunks := int64(len(dst)/len(rows)), ChunksOf(a)
 	// A row of a reduction is small, but may cost a frame.
 	farthest := 1 + nearBytes/max(entryBytes, chunks.Bytes/chunks.Shape[0])
-	var scratch []byte
+	held := buffer.Get(scratchBytes)
+	defer held.Release()
 	for len(rows) > 0 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -88,8 +91,7 @@ func readRows(ctx context.Context, a Array, entryLen int64, rows []int64, dst []
 				return err
 			}
 		default:
-			length := int((rows[n-1] - rows[0] + 1) * entryBytes)
-			scratch = slices.Grow(scratch[:0], length)[:length]
+			scratch := held.Bytes[:(rows[n-1]-rows[0]+1)*entryBytes]
 			// A failure may lie in a row that nobody asked for.
 			together := a.Read(ctx, rows[0]*entryLen, scratch) == nil
 			for i, row := range rows[:n] {
@@ -130,16 +132,25 @@ func (g *gathered) readScattered(ctx context.Context, part Array, s Stretch, fir
 	if s.Part == Blank || !isShort(s) || s.Count >= wanted || first%g.entryLen != 0 {
 		return 0, nil
 	}
-	var rows []int64
-	for next, stored := s, Len(part)/g.entryLen; next.Part == s.Part && isShort(next) && next.Row+(next.Count-1)*next.Step < stored; {
-		for i := range min(next.Count, wanted-int64(len(rows))) {
-			rows = append(rows, next.Row+i*next.Step)
+	held := buffer.Get(8 * wanted)
+	defer held.Release()
+	rows, n := View[int64](held.Bytes), 0
+	for next := s; next.Part == s.Part && isShort(next); next = g.parts.Stretch(entry + int64(n)) {
+		listed := rowsFrom(g.parts, entry+int64(n), rows[n:])
+		for i := int64(0); listed == 0 && i < next.Count && n < len(rows); i++ {
+			rows[n], n = next.Row+i*next.Step, n+1
 		}
-		if int64(len(rows)) == wanted {
+		n += listed
+		if n == len(rows) {
 			break
 		}
-		next = g.parts.Stretch(entry + int64(len(rows)))
 	}
+	// A row beyond the part's end is left for locate to report.
+	stored := Len(part) / g.entryLen
+	if beyond := slices.IndexFunc(rows[:n], func(row int64) bool { return row >= stored }); beyond >= 0 {
+		n = beyond
+	}
+	rows = rows[:n]
 	if len(rows) == 0 {
 		return 0, nil
 	}

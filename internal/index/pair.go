@@ -83,9 +83,10 @@ func (p *Partner) Meet(h History, train uint64) (_ History, unpaired error) {
 		return h.Then(h.Now().listing(nil)), fmt.Errorf("%s cannot be paired with the %d of %s", h.counts(), count, p.Name)
 	case p.Passes == nil:
 		return met, nil
+	case count == 0:
+		return h.Then(h.Now().listing(nil)), nil
 	}
-	point := met.Now().met.point
-	return h.Then(h.Now().where(func(position int64) bool { return count > 0 && p.Passes.Has(first+point.numberOf(position)) })), nil
+	return h.Then(h.Now().where(met.Now().met.point, p.Passes, first)), nil
 }
 
 func (h History) counts() string {
@@ -149,10 +150,9 @@ func (p pairedRows) fill(rows []int64, train uint64, kept Picks, pick int64) err
 	if point.count != count {
 		return fmt.Errorf("in train %d, the %d entries of a REF have not been paired", train, count)
 	}
+	kept.numbersIn(point, pick, rows)
 	for i := range rows {
-		if rows[i] = first + pick + int64(i); kept.count < count {
-			rows[i] = first + point.numberOf(kept.At(pick+int64(i)))
-		}
+		rows[i] += first
 	}
 	return nil
 }

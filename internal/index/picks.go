@@ -27,6 +27,34 @@ func (p Picks) At(i int64) int64 {
 	return p.start + i*p.step
 }
 
+// from is At for each pick from i on, as far as dst goes. It is not empty.
+func (p Picks) from(i int64, dst []int64) {
+	if p.among != nil && p.step == 1 {
+		p.among.from(p.start+i, dst)
+		return
+	}
+	for k := range dst {
+		dst[k] = p.start + (i+int64(k))*p.step
+	}
+	for k := 0; k < len(dst) && p.among != nil; k++ {
+		dst[k] = p.among.at(dst[k])
+	}
+}
+
+// numbersIn is from, but gives the numbers that the picks have among some earlier ones.
+func (p Picks) numbersIn(earlier Picks, i int64, dst []int64) {
+	if p.count == earlier.count {
+		Picks{step: 1}.from(i, dst)
+		return
+	}
+	p.from(i, dst)
+	if earlier.among != nil || earlier.start != 0 || earlier.step != 1 {
+		for k, position := range dst {
+			dst[k] = earlier.numberOf(position)
+		}
+	}
+}
+
 // numberOf undoes At, for a position that is picked.
 func (p Picks) numberOf(position int64) int64 {
 	if p.among != nil {
@@ -59,32 +87,40 @@ func (p Picks) Choose(chosen []int64) Picks {
 	return p.listing(list)
 }
 
-// where keeps the picks whose position in the train passes a test. Each costs at most about a bit.
-func (p Picks) where(test func(position int64) bool) Picks {
+// pickBatch is how many picks are gone through at a time.
+const pickBatch = 1024
+
+// where keeps the picks whose bit is true. Those of some earlier picks begin at first. Each costs at most about a bit.
+func (p Picks) where(earlier Picks, passes Bits, first int64) Picks {
 	if p.count == 0 {
 		return p
 	}
+	var kept Bits
 	// A few picks that lie far apart, and any of a short train, are cheaper to list.
 	if length := p.At(p.count-1) + 1; p.count > 8 && p.count > length/64 {
-		kept := NewBits(length)
-		for i := range p.count {
-			if position := p.At(i); test(position) {
-				kept.Set(position)
-			}
-		}
-		set, count := newBitmap(kept)
-		if count < p.count {
-			p.among, p.start, p.step, p.count = set, 0, 1, count
-		}
-		return p
+		kept = NewBits(length)
 	}
 	var list []int64
-	for i := range p.count {
-		if test(p.At(i)) {
-			list = append(list, p.At(i))
+	positions, numbers := make([]int64, min(p.count, pickBatch)), make([]int64, min(p.count, pickBatch))
+	for i := int64(0); i < p.count; i += pickBatch {
+		n := min(p.count-i, pickBatch)
+		p.from(i, positions[:n])
+		p.numbersIn(earlier, i, numbers[:n])
+		for k, position := range positions[:n] {
+			if bit := passes.bit(first + numbers[k]); kept != nil {
+				kept.Or(position, bit)
+			} else if bit == 1 {
+				list = append(list, position)
+			}
 		}
 	}
-	return p.listing(list)
+	if kept == nil {
+		return p.listing(list)
+	}
+	if set, count := newBitmap(kept); count < p.count {
+		p.among, p.start, p.step, p.count = set, 0, 1, count
+	}
+	return p
 }
 
 // listing keeps evenly spaced positions as a range, which is smaller and is read in one go.
@@ -153,9 +189,16 @@ func (p Picks) weight() (weight int64) {
 
 // TakeFrom returns what reads the picks from an array that has an entry for each of some earlier ones.
 func (p Picks) TakeFrom(earlier Picks) func(array.Array) array.Array {
-	return func(a array.Array) array.Array {
-		return array.Take(a, p.count, func(i int64) array.Stretch {
-			return array.Stretch{Row: earlier.numberOf(p.At(i)), Step: 1, Count: 1}
-		})
-	}
+	return func(a array.Array) array.Array { return array.TakeScattered(a, p.count, takenPicks{p, earlier}) }
+}
+
+type takenPicks struct{ picks, earlier Picks }
+
+func (t takenPicks) Stretch(entry int64) array.Stretch {
+	return array.Stretch{Row: t.earlier.numberOf(t.picks.At(entry)), Step: 1, Count: 1}
+}
+
+func (t takenPicks) RowsFrom(entry int64, dst []int64) int {
+	t.picks.numbersIn(t.earlier, entry, dst)
+	return len(dst)
 }

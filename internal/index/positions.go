@@ -9,6 +9,8 @@ import (
 // positions is an ascending set of positions in a train.
 type positions interface {
 	at(i int64) int64
+	// from fills dst with those from number i on.
+	from(i int64, dst []int64)
 	// before is how many of them lie before a position, which is one of them.
 	before(position int64) int64
 	weight() int64
@@ -16,8 +18,9 @@ type positions interface {
 
 type listed []int64
 
-func (l listed) at(i int64) int64 { return l[i] }
-func (l listed) weight() int64    { return 8 * int64(cap(l)) }
+func (l listed) at(i int64) int64          { return l[i] }
+func (l listed) from(i int64, dst []int64) { copy(dst, l[i:]) }
+func (l listed) weight() int64             { return 8 * int64(cap(l)) }
 
 func (l listed) before(position int64) int64 {
 	i, _ := slices.BinarySearch(l, position)
@@ -30,11 +33,13 @@ type Bits []uint64
 // NewBits is n that are false.
 func NewBits(n int64) Bits { return make(Bits, (n+63)/64) }
 
-// Set makes one true.
-func (b Bits) Set(i int64) { b[i>>6] |= 1 << (i & 63) }
+// Or makes one true if bit is 1. With no branch, it is quick for values at random.
+func (b Bits) Or(i int64, bit uint64) { b[i>>6] |= bit << (i & 63) }
+
+func (b Bits) bit(i int64) uint64 { return b[i>>6] >> (i & 63) & 1 }
 
 // Has reports whether one is true.
-func (b Bits) Has(i int64) bool { return b[i>>6]>>(i&63)&1 == 1 }
+func (b Bits) Has(i int64) bool { return b.bit(i) == 1 }
 
 // blockWords is how many words of a bitmap share one count.
 const blockWords = 16
@@ -69,6 +74,18 @@ func (b *bitmap) at(i int64) int64 {
 		word &= word - 1
 	}
 	return int64(64*at + bits.TrailingZeros64(word))
+}
+
+func (b *bitmap) from(i int64, dst []int64) {
+	first := b.at(i)
+	at, word := first>>6, b.words[first>>6]&^(1<<(first&63)-1)
+	for k := range dst {
+		for word == 0 {
+			at++
+			word = b.words[at]
+		}
+		dst[k], word = 64*at+int64(bits.TrailingZeros64(word)), word&(word-1)
+	}
 }
 
 func (b *bitmap) before(position int64) int64 {

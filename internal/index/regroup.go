@@ -80,7 +80,7 @@ func Recounted(trains []uint64, count func(train uint64) int64, lost error) *Row
 }
 
 // Take reads the rows from an array that has all the rows of an index of one part.
-func (r *Rows) Take(a array.Array) array.Array { return array.Take(a, r.Count, r.Stretch) }
+func (r *Rows) Take(a array.Array) array.Array { return array.TakeScattered(a, r.Count, r) }
 
 // PartsAmong says, for each part that lists one of the ascending trains, whether it has rows there.
 func (x *Index) PartsAmong(trains []uint64) map[int]bool {

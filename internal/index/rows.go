@@ -101,6 +101,20 @@ func (r *Rows) Stretch(entry int64) array.Stretch {
 	return s
 }
 
+// RowsFrom is array.Scattered.RowsFrom. It goes to the end of the entry's train.
+func (r *Rows) RowsFrom(entry int64, dst []int64) int {
+	p := r.pieceOfEntry(entry)
+	kept := &r.picks[p.picks]
+	train, pick := (entry-p.entry)/kept.count, (entry-p.entry)%kept.count
+	dst = dst[:min(int64(len(dst)), kept.count-pick)]
+	kept.from(pick, dst)
+	first := r.spans[p.span].rowOf(p.train + uint64(train))
+	for i := range dst {
+		dst[i] += first
+	}
+	return len(dst)
+}
+
 // TrainOf is the train that an entry belongs to.
 func (r *Rows) TrainOf(entry int64) uint64 {
 	p := r.pieceOfEntry(entry)

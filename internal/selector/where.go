@@ -1,28 +1,21 @@
 package selector
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"runfs/internal/array"
+	"runfs/internal/array/bins"
 	"runfs/internal/fault"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
-	"runfs/internal/names"
 	"runfs/internal/view"
 	"runfs/internal/work"
 )
-
-// condition reports whether one element of a REF passes.
-type condition func(element []byte) bool
 
 type whereKey struct {
 	ref    work.ID
@@ -111,6 +104,7 @@ func passing(ctx context.Context, name string, key whereKey, e labelled.Entries,
 		Name: name, Memory: 2*whereBlockBytes + total/8,
 		Run: func(ctx context.Context) (index.Bits, int64, error) {
 			passed, block, gaps := index.NewBits(total), make([]byte, perBlock*size), make([]byte, perBlock)
+			found := make([]int32, perBlock)
 			for first := int64(0); first < total; first += perBlock {
 				count := min(perBlock, total-first)
 				err := cmp.Or(ctx.Err(), e.Values.Read(ctx, first, block[:count*size]))
@@ -120,83 +114,13 @@ func passing(ctx context.Context, name string, key whereKey, e labelled.Entries,
 				if err != nil {
 					return nil, 0, err
 				}
-				for i := range count {
-					if gaps[i] == 0 && passes(block[i*size:][:size]) {
-						passed.Set(first + i)
-					}
+				passes(found[:count], block)
+				for i, bin := range found[:count] {
+					passed.Or(first+int64(i), uint64(bin-bins.None)&^uint64(gaps[i]))
 				}
 				work.Progress(ctx, first+count, total)
 			}
 			return passed, total / 8, nil
 		},
 	})
-}
-
-func conditionOn(t array.DType, wanted string) (condition, error) {
-	if t.Kind == array.Bytes {
-		text := names.Unescape(strings.ReplaceAll(wanted, "+", "/"))
-		return func(element []byte) bool { return string(bytes.TrimRight(element, "\x00")) == text }, nil
-	}
-	if !t.IsReal() {
-		return nil, fmt.Errorf("values of the type %v have no order", t)
-	}
-	lowText, highText, isRange := strings.Cut(wanted, ":")
-	if !isRange {
-		compare, err := comparisonWith(t, wanted)
-		return func(element []byte) bool { return !isNaN(t, element) && compare(element) == 0 }, err
-	}
-	low, high := comparison(func([]byte) int { return 1 }), comparison(func([]byte) int { return -1 })
-	var err error
-	if lowText != "" {
-		low, err = comparisonWith(t, lowText)
-	}
-	if err == nil && highText != "" && highText != "end" {
-		high, err = comparisonWith(t, highText)
-	}
-	return func(element []byte) bool { return !isNaN(t, element) && low(element) >= 0 && high(element) < 0 }, err
-}
-
-func isNaN(t array.DType, element []byte) bool {
-	return t.Kind == array.Float && math.IsNaN(array.Float64At(t, element, 0))
-}
-
-// comparison is negative for an element below some number, and positive for one above.
-type comparison func(element []byte) int
-
-// comparisonWith rounds the number to a type of floats, so that 0.1 is the 0.1 that a table
-// shows. With integers it is exact.
-func comparisonWith(t array.DType, text string) (comparison, error) {
-	x, err := strconv.ParseFloat(text, 64)
-	if errors.Is(err, strconv.ErrSyntax) || math.IsNaN(x) {
-		return nil, fmt.Errorf("%q is not a number", text)
-	}
-	if t.Kind == array.Float {
-		bound := math.Copysign(math.Inf(1), x)
-		if element, inRange := array.ParseElement(t, text); inRange {
-			bound = array.Float64At(t, element, 0)
-		}
-		return func(element []byte) int { return cmp.Compare(array.Float64At(t, element, 0), bound) }, nil
-	}
-	if math.Abs(x) > 1<<65 {
-		return func([]byte) int { return cmp.Compare(0, x) }, nil
-	}
-	exact, ok := new(big.Rat).SetString(text)
-	if !ok {
-		return nil, fmt.Errorf("%q is not a number", text)
-	}
-	floor, isWhole, value := new(big.Int).Div(exact.Num(), exact.Denom()), exact.IsInt(), new(big.Int)
-	return func(element []byte) int {
-		switch t.Kind {
-		case array.Int:
-			value.SetInt64(array.LoadInt(element))
-		case array.Bool:
-			value.SetUint64(uint64(min(element[0], 1)))
-		default:
-			value.SetUint64(array.LoadUint(element))
-		}
-		if order := value.Cmp(floor); order != 0 || isWhole {
-			return order
-		}
-		return -1
-	}, nil
 }
