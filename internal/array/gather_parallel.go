@@ -22,12 +22,12 @@ func (g *gathered) Read(ctx context.Context, first int64, dst []byte) error {
 		starts = g.partStarts(nil, lo, hi, g.parts.Stretch(lo).Part, g.parts.Stretch(hi).Part)
 	}
 	if starts == nil {
-		return g.readInTurn(ctx, first, dst)
+		return g.readAndBlame(ctx, first, dst)
 	}
 	bounds := append(append([]int64{first}, starts...), end)
 	return parallel.Each(ctx, len(bounds)-1, func(i int) error {
 		own := &gathered{header: g.header, parts: g.parts, entryLen: g.entryLen} // which remembers its own part
-		return own.readInTurn(ctx, bounds[i], dst[(bounds[i]-first)*size:(bounds[i+1]-first)*size])
+		return own.readAndBlame(ctx, bounds[i], dst[(bounds[i]-first)*size:(bounds[i+1]-first)*size])
 	})
 }
 

@@ -25,3 +25,8 @@ var malformed = []error{hdf.ErrNotHDF5, hdf.ErrDamaged, hdf.ErrNotFound, bp.ErrD
 func IsMalformed(err error) bool {
 	return err != nil && (IsUnsupported(err) || slices.ContainsFunc(malformed, func(kind error) bool { return errors.Is(err, kind) }))
 }
+
+// IsDamaged reports whether err says that a file of any format is damaged.
+func IsDamaged(err error) bool {
+	return errors.Is(err, hdf.ErrDamaged) || errors.Is(err, bp.ErrDamaged)
+}

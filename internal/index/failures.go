@@ -72,3 +72,18 @@ func (x *Index) Ends() map[int]int64 {
 	}
 	return ends
 }
+
+// TrainsAt is the first and the last train that have rows from lo up to hi of a part. It may leave out trains that are not in view.
+func (r *Rows) TrainsAt(part int, lo, hi int64) (first, last uint64, found bool) {
+	for _, span := range r.spans {
+		from, to := max(lo, span.Row), min(hi, span.Row+span.Trains*span.Count)
+		if int(span.Part) != part || from >= to {
+			continue
+		}
+		if !found {
+			first, found = span.Train+uint64((from-span.Row)/span.Count), true
+		}
+		last = span.Train + uint64((to-1-span.Row)/span.Count)
+	}
+	return first, last, found
+}
