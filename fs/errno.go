@@ -34,15 +34,15 @@ var errnos = []struct {
 	{layout.ErrTooLarge, syscall.EFBIG},
 }
 
-// fail logs why a request for path failed, and picks its errno.
-func (f *fileSystem) fail(path string, err error) fuse.Status {
+// fail logs why a user's request for path failed, and picks its errno.
+func (f *fileSystem) fail(uid uint32, path string, err error) fuse.Status {
 	switch {
 	case errors.Is(err, errOutdated):
 		return fuse.Status(syscall.ESTALE)
 	case errors.Is(err, errInterrupted):
 		return fuse.EINTR // the kernel has had this answer, and drops the second
 	}
-	f.tree.Report(path, err)
+	f.tree.ReportFor(uid, path, err)
 	if !errors.Is(err, layout.ErrNotFound) {
 		f.failures.Add(1)
 	}

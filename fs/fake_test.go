@@ -16,6 +16,7 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/budget"
+	"runfs/internal/usage"
 	"runfs/layout"
 )
 
@@ -64,7 +65,11 @@ func (t *fakeTree) stall() {
 
 func (t *fakeTree) AddStatus(_ string, counters func() map[string]int64) { t.counters = counters }
 
-func (*fakeTree) Report(path string, err error) { fmt.Fprintf(os.Stderr, "%s: %v\n", path, err) }
+func (*fakeTree) ReportFor(_ uint32, path string, err error) {
+	fmt.Fprintf(os.Stderr, "%s: %v\n", path, err)
+}
+
+func (*fakeTree) Account(uint32) *usage.Account { return new(usage.Account) }
 
 func (t *fakeTree) Permit(_ context.Context, path string, user layout.User, _ layout.Shown) error {
 	if t.control("revoked") != 0 || strings.HasPrefix(path, "secret") && !slices.Contains(user.Groups, secretGroup) {

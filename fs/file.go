@@ -15,17 +15,19 @@ import (
 	"runfs/internal/heap"
 	"runfs/internal/readahead"
 	"runfs/internal/store"
+	"runfs/internal/usage"
 	"runfs/layout"
 )
 
 // openFile keeps the version that was opened.
 type openFile struct {
-	node   *node
-	item   item
-	inode  uint64
-	guest  *layout.User
-	stream *readahead.Stream
-	close  func() // ends the work of its reads, and lets go of its sources
+	node    *node
+	item    item
+	inode   uint64
+	guest   *layout.User
+	account *usage.Account // of who opened it
+	stream  *readahead.Stream
+	close   func() // ends the work of its reads, and lets go of its sources
 	// refused says that read-ahead has been given up, so that a read of one page may be the kernel asking again.
 	refused atomic.Bool
 }
@@ -56,12 +58,12 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 			_, err = await(f, newRequest(cancel, &in.InHeader), func(ctx context.Context) (struct{}, error) { return struct{}{}, file.permit(ctx) })
 		}
 		if err != nil {
-			return f.fail(n.path, err)
+			return f.fail(in.Uid, n.path, err)
 		}
 	}
 	direct, verbatim, err := f.chooseIO(newRequest(cancel, &in.InHeader), file.item)
 	if err != nil {
-		return f.fail(n.path, err)
+		return f.fail(in.Uid, n.path, err)
 	}
 	ctx, cancelReads := context.WithCancel(context.Background())
 	release := store.Hold()
@@ -74,6 +76,7 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 			return extents
 		})
 	}
+	file.account = f.tree.Account(in.Uid)
 	f.nodes.opened(n, file.item)
 	out.Fh = f.files.add(file)
 	switch {
@@ -94,7 +97,7 @@ func (f *fileSystem) Flush(cancel <-chan struct{}, in *fuse.FlushIn) fuse.Status
 	file := f.files.get(in.Fh)
 	_, err := await(f, newRequest(cancel, &in.InHeader), func(context.Context) (struct{}, error) { return struct{}{}, file.stream.Settle() })
 	if err != nil {
-		return f.fail(file.node.path, fault.NeverAbsent(err))
+		return f.fail(in.Uid, file.node.path, fault.NeverAbsent(err))
 	}
 	return fuse.OK
 }
@@ -122,11 +125,12 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte
 		defer heap.Pin(-int64(len(buffer)))
 		var err error
 		if result, err = f.finish(req, file, read); err != nil {
-			return nil, f.fail(file.node.path, fault.NeverAbsent(err))
+			return nil, f.fail(in.Uid, file.node.path, fault.NeverAbsent(err))
 		}
 	}
 	f.reads.Add(1)
 	f.bytesRead.Add(read.Len())
+	file.account.BytesRead.Add(read.Len())
 	if read.Len() == 0 {
 		return fuse.ReadResultData(nil), fuse.OK
 	}
@@ -183,7 +187,7 @@ func (f *fileSystem) Lseek(cancel <-chan struct{}, in *fuse.LseekIn, out *fuse.L
 		return file.item.Next(ctx, off, hole)
 	})
 	if err != nil {
-		return f.fail(file.node.path, fault.NeverAbsent(err))
+		return f.fail(in.Uid, file.node.path, fault.NeverAbsent(err))
 	}
 	if !hole && next >= file.node.size {
 		return fuse.Status(syscall.ENXIO)

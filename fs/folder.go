@@ -29,7 +29,7 @@ func (f *fileSystem) OpenDir(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.
 	// Listing now lets opendir fail: many programs take a failed readdir for the end.
 	listing, guest, err := ask(f, newRequest(cancel, &in.InHeader).showing(layout.ShownContent), n.path, func(ctx context.Context) (layout.Listing, error) { return f.list(ctx, n) })
 	if err != nil {
-		return f.fail(n.path, err)
+		return f.fail(in.Uid, n.path, err)
 	}
 	out.Fh = f.folders.add(&openFolder{node: n, guest: guest, listing: listing})
 	return fuse.OK
@@ -59,20 +59,20 @@ func (f *fileSystem) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.
 			return listing, err
 		})
 		if err != nil {
-			return f.fail(folder.node.path, err)
+			return f.fail(in.Uid, folder.node.path, err)
 		}
 		listing = renewed
 	}
 	folder.mu.Lock()
 	folder.listing, folder.started = listing, true
 	folder.mu.Unlock()
-	f.fill(out, folder.node.path, listing, in.Offset)
+	f.fill(out, folder.node.path, listing, in)
 	return fuse.OK
 }
 
-func (f *fileSystem) fill(out *fuse.DirEntryList, path string, listing layout.Listing, offset uint64) {
+func (f *fileSystem) fill(out *fuse.DirEntryList, path string, listing layout.Listing, in *fuse.ReadIn) {
 	hash := hashPath(path)
-	for end := uint64(listing.Len()) + dotEntries; offset < end; offset++ {
+	for offset, end := in.Offset, uint64(listing.Len())+dotEntries; offset < end; offset++ {
 		entry := fuse.DirEntry{Off: offset + 1, Mode: mode(layout.Folder)}
 		switch offset {
 		case 0:
@@ -84,7 +84,7 @@ func (f *fileSystem) fill(out *fuse.DirEntryList, path string, listing layout.Li
 			child := listing.At(int64(offset - dotEntries))
 			if !validName(child.Name) {
 				// The kernel would fail the whole listing.
-				f.tree.Report(path, fmt.Errorf("left out %.40q, which cannot be a file's name", child.Name))
+				f.tree.ReportFor(in.Uid, path, fmt.Errorf("left out %.40q, which cannot be a file's name", child.Name))
 				continue
 			}
 			entry.Name, entry.Ino, entry.Mode = child.Name, hash.child(child.Name).inode(), mode(child.Kind)

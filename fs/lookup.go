@@ -48,7 +48,7 @@ func (f *fileSystem) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name 
 		return fuse.OK
 	}
 	if err != nil {
-		return f.fail(path, err)
+		return f.fail(req.Uid, path, err)
 	}
 	n := f.nodes.add(path, found.item)
 	out.NodeId, out.Attr = n.id, found.attr
@@ -128,7 +128,7 @@ func inspect[T any](f *fileSystem, req request, id uint64, look func(context.Con
 		return look(ctx, n, it)
 	})
 	if err != nil {
-		return value, f.fail(n.path, err)
+		return value, f.fail(req.Uid, n.path, err)
 	}
 	return value, fuse.OK
 }

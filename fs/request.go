@@ -115,7 +115,7 @@ func ask[T any](f *fileSystem, req request, path string, work func(context.Conte
 		return none, nil, err
 	}
 	value, err := await(f, req, func(ctx context.Context) (T, error) {
-		value, err := work(ctx)
+		value, err := work(layout.AskedBy(ctx, req.Uid))
 		if refusal := f.permit(ctx, path, guest, req.shows); refusal != nil {
 			return none, refusal
 		}

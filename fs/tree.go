@@ -6,6 +6,7 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/budget"
+	"runfs/internal/usage"
 	"runfs/layout"
 )
 
@@ -14,7 +15,8 @@ type tree interface {
 	resolve(ctx context.Context, path string) (item, error)
 	Permit(ctx context.Context, path string, user layout.User, shown layout.Shown) error
 	Budget() budget.Budget
-	Report(path string, err error)
+	ReportFor(uid uint32, path string, err error)
+	Account(uid uint32) *usage.Account
 	AddStatus(name string, counters func() map[string]int64)
 }
 

@@ -12,6 +12,7 @@ import (
 	"runfs/internal/names"
 	"runfs/internal/parallel"
 	"runfs/internal/readahead"
+	"runfs/internal/usage"
 	"runfs/layout/internal/catalog"
 	"runfs/layout/internal/tree"
 )
@@ -51,7 +52,8 @@ type Node struct {
 	place *catalog.Place
 
 	resolved
-	snapshot *catalog.Snapshot // nil in .runfs
+	snapshot *catalog.Snapshot // nil in .runfs, and for @errors.log
+	onlyFor  *usage.UID        // whose @errors.log it is
 }
 
 func (n *Node) enter() (*tree.Node, *catalog.Snapshot, error) {
@@ -133,7 +135,7 @@ func (n *Node) Version() uint64 {
 	return n.version.Short()
 }
 
-// Volatile marks the files in .runfs, which change at any time: cache nothing of them.
+// Volatile marks @errors.log and the files in .runfs, which change at any time: cache nothing of them.
 func (n *Node) Volatile() bool { return n.Kind() == File && n.snapshot == nil }
 
 func (n *Node) sparse() (format.Sparse, bool) {

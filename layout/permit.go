@@ -10,6 +10,7 @@ import (
 	"runfs/internal/fault"
 	"runfs/internal/parallel"
 	"runfs/internal/store/access"
+	"runfs/internal/usage"
 	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
 )
@@ -37,7 +38,7 @@ func (t *Tree) Permit(ctx context.Context, given string, user User, shown Shown)
 	if first, _, _ := strings.Cut(given, "/"); first == catalog.OwnFolder {
 		return fault.New(ErrDenied, "%s is for the owner of the mount", catalog.OwnFolder)
 	}
-	if t.embedded {
+	if t.embedded || t.isErrorLog(given) {
 		return nil
 	}
 	who := access.User(user)
@@ -75,6 +76,9 @@ func (t *Tree) Permit(ctx context.Context, given string, user User, shown Shown)
 // of. It adds to Tree.Permit, which judges what is at a path now, and that may be newer.
 func (n *Node) Permit(ctx context.Context, user User) (err error) {
 	defer parallel.Recover(&err)
+	if n.onlyFor != nil && *n.onlyFor != usage.UID(user.UID) {
+		return fault.New(ErrDenied, "%s was made for another user", n.path)
+	}
 	if n.snapshot == nil || n.tree.embedded {
 		return nil
 	}

@@ -24,6 +24,9 @@ const nodeWeight = 768
 // A pass stops soon after nobody waits for it.
 func (t *Tree) Resolve(ctx context.Context, path string) (node *Node, err error) {
 	defer parallel.Recover(&err)
+	if t.isErrorLog(path) {
+		return t.resolveErrorLog(ctx, path)
+	}
 	if first, rest, _ := strings.Cut(path, "/"); first == catalog.OwnFolder {
 		return t.resolveOwn(path, rest)
 	}

@@ -1,133 +1,91 @@
 package layout
 
 import (
-	"fmt"
-	"log/slog"
-	"slices"
-	"sync"
 	"time"
 
 	"runfs/bp"
 	"runfs/hdf"
 	"runfs/internal/format"
 	"runfs/internal/names"
-	"runfs/internal/work"
+	"runfs/internal/usage"
 	"runfs/layout/internal/tree"
 )
-
-const (
-	mostLoggedErrors = 1000
-	longestErrorLine = 2000
-	// A repeat is dropped if it is among this many latest errors, and this young.
-	repeatsSearched = 32
-	repeatWindow    = 10 * time.Second
-)
-
-type errorLog struct {
-	log *slog.Logger
-
-	mu     sync.Mutex
-	latest []loggedError
-	count  int64
-}
-
-type loggedError struct {
-	time time.Time
-	text string
-}
-
-// Report writes a failure to the log and to .runfs/errors.log, which keeps the latest ones. It
-// drops repeats, work that its caller has left, and plain absent names, which shells probe for all the time.
-func (t *Tree) Report(path string, err error) {
-	if isPlainAbsence(err) {
-		hint := t.lossHint(path)
-		if hint == "" {
-			return
-		}
-		err = fmt.Errorf("%w%s", err, hint)
-	}
-	if work.Stopped(err) {
-		return
-	}
-	text := names.Clip(names.Printable(path+": "+err.Error()), longestErrorLine)
-	if t.errors.add(text) {
-		t.errors.log.Error("request failed", "path", path, "cause", err.Error())
-	}
-}
-
-func (l *errorLog) add(text string) (isNew bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.count++
-	isRepeat := func(e loggedError) bool { return e.text == text && time.Since(e.time) < repeatWindow }
-	if slices.ContainsFunc(l.latest[max(0, len(l.latest)-repeatsSearched):], isRepeat) {
-		return false
-	}
-	l.latest = append(l.latest[max(0, len(l.latest)+1-mostLoggedErrors):], loggedError{time.Now(), text})
-	return true
-}
-
-func (l *errorLog) text() []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var text []byte
-	for _, e := range l.latest {
-		text = append(e.time.UTC().AppendFormat(text, time.RFC3339), " "+e.text+"\n"...)
-	}
-	return text
-}
 
 // AddStatus adds a group of counters to .runfs/status.json.
 func (t *Tree) AddStatus(name string, counters func() map[string]int64) {
 	t.counters.Store(name, counters)
 }
 
-func (t *Tree) status() ([]byte, error) {
+func (t *Tree) status() usage.Status {
 	kept, files := t.cache.Stats(), t.store.Stats()
 	polls, snapshots := t.catalog.Counts()
 	recalled, unknown := t.index.Counts()
-	t.errors.mu.Lock()
-	errorCount := t.errors.count
-	t.errors.mu.Unlock()
-	status := map[string]any{
-		"uptime_seconds": int64(time.Since(t.started).Seconds()),
-		"errors":         errorCount,
-		"chunks_decoded": hdf.ChunksDecoded() + bp.BlocksRead(),
-		"cache": map[string]int64{
-			"budget": kept.Budget, "bytes": kept.Bytes, "entries": kept.Entries, "hits": kept.Hits, "misses": kept.Misses,
+	status := usage.Status{
+		Version: t.version, Users: t.accounts.Counters(),
+		Totals: usage.Counters{
+			"uptime_seconds": int64(time.Since(t.started).Seconds()), "chunks_decoded": hdf.ChunksDecoded() + bp.BlocksRead(),
+			"errors": t.total.Errors.Load(), "bad_requests": t.total.BadRequests.Load(),
 		},
-		"files": map[string]int64{
-			"descriptors": files.OpenDescriptors, "opened": files.FilesOpened, "stats": files.StatCalls,
-			"remote_requests": files.RemoteRequests, "remote_bytes": files.RemoteBytes,
+		Groups: map[string]usage.Counters{
+			"cache": {"budget": kept.Budget, "bytes": kept.Bytes, "entries": kept.Entries, "hits": kept.Hits, "misses": kept.Misses},
+			"files": {
+				"descriptors": files.OpenDescriptors, "opened": files.FilesOpened, "stats": files.StatCalls,
+				"remote_requests": files.RemoteRequests, "remote_bytes": files.RemoteBytes,
+			},
+			"index_cache": {"hits": recalled, "misses": unknown},
+			"refresh":     {"polls": polls, "snapshots": snapshots},
 		},
-		"passes":      t.work.Status(),
-		"index_cache": map[string]int64{"hits": recalled, "misses": unknown},
-		"refresh":     map[string]int64{"polls": polls, "snapshots": snapshots},
 	}
 	for name, counters := range t.counters.Range {
-		status[name.(string)] = counters.(func() map[string]int64)()
+		status.Groups[name.(string)] = counters.(func() map[string]int64)()
 	}
-	return format.JSON(status)
+	return status
+}
+
+func (t *Tree) statusJSON() ([]byte, error) {
+	status := t.status()
+	all := map[string]any{"version": status.Version, "users": status.Users, "passes": t.work.Status()}
+	for name, value := range status.Totals {
+		all[name] = value
+	}
+	for name, counters := range status.Groups {
+		all[name] = counters
+	}
+	return format.JSON(all)
+}
+
+// Metrics is the counters in Prometheus's text format. Unless daemon is empty, each has it as a label.
+func (t *Tree) Metrics(daemon string) []byte {
+	status := t.status()
+	status.Totals["passes_now"] = int64(len(t.work.Status()))
+	return status.Prometheus(daemon)
+}
+
+// ownNode is one that is made from no source.
+func (t *Tree) ownNode(path string, inner *tree.Node) *Node {
+	return &Node{tree: t, path: path, plain: path, resolved: resolved{inner: inner, modTime: time.Now()}}
 }
 
 // resolveOwn resolves a path in .runfs.
-func (t *Tree) resolveOwn(path, name string) (*Node, error) {
-	node := &Node{tree: t, path: path, plain: path, resolved: resolved{modTime: time.Now()}}
+func (t *Tree) resolveOwn(path, name string) (_ *Node, err error) {
+	var text []byte
 	switch name {
 	case "":
-		node.modTime, node.inner = t.started, &tree.Node{
-			List: tree.Listed(names.Entries{{Name: "errors.log", Kind: File}, {Name: "status.json", Kind: File}}),
-		}
+		files := names.Entries{{Name: "errors.log", Kind: File}, {Name: "metrics.txt", Kind: File}, {Name: "status.json", Kind: File}}
+		folder := t.ownNode(path, &tree.Node{List: tree.Listed(files)})
+		folder.modTime = t.started
+		return folder, nil
 	case "errors.log":
-		node.inner = tree.FileOf(format.Bytes(t.errors.text()))
+		text = t.errors.Text(usage.Anyone)
+	case "metrics.txt":
+		text = t.Metrics("")
 	case "status.json":
-		text, err := t.status()
-		if err != nil {
-			return nil, err
-		}
-		node.inner = tree.FileOf(format.Bytes(text))
+		text, err = t.statusJSON()
 	default:
-		return nil, ErrNotFound
+		err = ErrNotFound
 	}
-	return node, nil
+	if err != nil {
+		return nil, err
+	}
+	return t.ownNode(path, tree.FileOf(format.Bytes(text))), nil
 }

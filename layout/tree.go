@@ -17,6 +17,7 @@ import (
 	"runfs/internal/heap"
 	"runfs/internal/parallel"
 	"runfs/internal/store"
+	"runfs/internal/usage"
 	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
 )
@@ -50,6 +51,7 @@ type Options struct {
 	// Portable lists names that Windows, SMB and FAT allow.
 	Portable bool
 	Log      *slog.Logger
+	Version  string // of the program, for .runfs/status.json
 }
 
 // Tree is safe for concurrent use. Its methods, and its nodes', may block on slow storage.
@@ -65,7 +67,11 @@ type Tree struct {
 	form     *format.Format // may be nil
 	portable bool
 	started  time.Time
-	errors   errorLog
+	version  string
+	log      *slog.Logger
+	errors   usage.Log
+	total    usage.Account
+	accounts usage.Accounts
 	counters sync.Map // of func() map[string]int64, by name
 }
 
@@ -91,7 +97,7 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 	t.cache.GiveWayTo(func() int64 { return max(0, buffer.Held()+heap.Absorbed()-limits.Buffers) })
 	t.work = work.NewPool(t.cache, limits)
 	t.index = diskcache.New(opts.IndexCache, t.cache)
-	t.errors.log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	t.version, t.log = opts.Version, cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	var err error
 	if t.portable = opts.Portable; opts.Format != "" {
 		if t.form, err = format.Named(opts.Format); err != nil {
