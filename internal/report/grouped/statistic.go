@@ -37,7 +37,7 @@ func (g Entries) statistic(s reduce.Statistic) labelled.Entries {
 	e := g.entries
 	result := labelled.Entries{
 		ID: e.ID.With(string(s)), Values: g.input().Stats(s, g.groups), Axes: append(g.axes(), e.AllAxes()[1:]...),
-		Title: e.Title, Scale: e.Scale, Label: e.Label, Colour: e.Colour, FileStem: string(s),
+		Title: e.Title, Scale: e.Scale, Label: e.Label, Colour: e.Colour, Geometry: e.Geometry, FileStem: string(s),
 	}
 	for i, axis := range result.Axes {
 		if axis.InTrain != nil { // the entries have no one grid
@@ -76,8 +76,8 @@ func axisColumns(axes []labelled.Axis, shape []int64) []format.Column {
 	return columns
 }
 
-// Picture shows a statistic. It is drawn when it is read.
-func (g Entries) Picture(s reduce.Statistic) (format.Content, error) {
+// Picture shows a statistic. It is drawn when it is read. remark is as for preview.Assembled.
+func (g Entries) Picture(s reduce.Statistic, remark string) (format.Content, error) {
 	if t := g.entries.Values.DType(); t.Kind != array.Float && (s == reduce.Min || s == reduce.Max) {
 		// An empty group is then a gap in the picture, and no error.
 		g.entries = g.entries.Convert(array.Float64)
@@ -87,7 +87,7 @@ func (g Entries) Picture(s reduce.Statistic) (format.Content, error) {
 	if g.weights != nil && (s == reduce.Mean || s == reduce.Std || s == reduce.Sum) {
 		name = "weighted " + name
 	}
-	return preview.Statistic(e, name, func(ctx context.Context) (string, error) {
+	return preview.Statistic(e, name, remark, func(ctx context.Context) (string, error) {
 		if g.groups == nil {
 			return "", nil
 		}

@@ -17,7 +17,11 @@ func Assembled(e labelled.Entries, remark string, note Note) format.Content {
 	if e.Gaps != nil && e.Values.DType().IsReal() && e.Values.DType().Kind != array.Float {
 		e = e.Convert(array.Float64) // so that gaps are grey, and stay out of the colour scale
 	}
-	// At the title's end it is the last to be cut off.
-	e.Title = joinNotes(e.Title, remark, cmp.Or(e.Geometry, "nominal layout"))
+	e.Title = assembledTitle(e, remark)
 	return file(e.Filled(""), Spec{Upward: true}, note)
+}
+
+// assembledTitle has the geometry at its end, where it is the last to be cut off.
+func assembledTitle(e labelled.Entries, remark string) string {
+	return joinNotes(e.Title, remark, cmp.Or(e.Geometry, "nominal layout"))
 }

@@ -9,8 +9,12 @@ import (
 )
 
 // Statistic is a picture of one of the arrays of stats/: a number, a curve, or a map of its last two axes.
-func Statistic(e labelled.Entries, name string, note Note) format.Content {
-	return file(e, Spec{Quantity: name, Single: true}, note)
+func Statistic(e labelled.Entries, name, remark string, note Note) format.Content {
+	_, _, isAssembled := e.ImageAxes()
+	if isAssembled {
+		e.Title = assembledTitle(e, remark)
+	}
+	return file(e, Spec{Quantity: name, Single: true, Upward: isAssembled}, note)
 }
 
 func (s Spec) drawNumber(ctx context.Context) ([]byte, error) {

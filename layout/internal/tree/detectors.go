@@ -84,30 +84,34 @@ func frameTable(e labelled.Entries) items {
 	return items{table.listedIf(format.IsShortFrameTable(e))}
 }
 
-// preview assembles a detector's images, nominally if there is no geometry that serves.
+// inOneImage assembles a detector's images, nominally if there is no geometry that serves. The remark says if one did not.
+func (f valueFolder) inOneImage(ctx context.Context, e labelled.Entries) (_ valueFolder, remark string, err error) {
+	if d := detector.Of(f.Source); d == nil || !d.HasImages(e) {
+		return f, "", nil
+	}
+	assembled, err := selector.Apply(ctx, f.View, "@assembled")
+	if isUnfit := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge); isUnfit || errors.Is(err, fault.ErrNotFound) {
+		if isUnfit {
+			remark = "its geometry file is not usable"
+		}
+		assembled, err = selector.Apply(ctx, f.View, "@assembled="+detector.Nominal)
+	}
+	return valueFolder{assembled.View}, remark, err
+}
+
 func (f valueFolder) preview(ctx context.Context, e labelled.Entries) (format.Content, error) {
-	d, v, note := detector.Of(f.Source), f.View, ""
+	d := detector.Of(f.Source)
 	if _, _, isAssembled := e.ImageAxes(); !isAssembled && (d == nil || !d.HasImages(e)) {
 		return preview.File(e, f.groupsCaption()), nil
 	}
-	if d.HasImages(e) {
-		assembled, err := selector.Apply(ctx, v, "@assembled")
-		if isUnfit := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge); isUnfit || errors.Is(err, fault.ErrNotFound) {
-			if isUnfit {
-				note = "its geometry file is not usable"
-			}
-			assembled, err = selector.Apply(ctx, v, "@assembled="+detector.Nominal)
-		}
-		if err != nil {
-			return nil, err
-		}
-		v = assembled.View
-	}
-	e, err := v.EntriesWithGaps(ctx)
+	shown, remark, err := f.inOneImage(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	return preview.Assembled(e, note, f.groupsCaption()), nil
+	if e, err = shown.EntriesWithGaps(ctx); err != nil {
+		return nil, err
+	}
+	return preview.Assembled(e, remark, f.groupsCaption()), nil
 }
 
 // detectorLines is those of info.txt, and the sources that they stand for.

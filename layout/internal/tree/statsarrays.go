@@ -35,10 +35,11 @@ func (f valueFolder) statistic(ctx context.Context, name string) (*Node, error) 
 	if !slices.Contains(reduce.Statistics, s) || form == nil && ending != pictureEnding {
 		return nil, Absent(name)
 	}
+	if form == nil {
+		return f.picture(ctx, s)
+	}
 	return f.inGroups(ctx, func(g grouped.Entries) (*Node, error) {
 		switch e := g.Statistic(s); {
-		case form == nil:
-			return fileIf(g.Picture(s))
 		case !form.Accepts(e):
 			return nil, Absent(name)
 		case form.Name == "csv": // whose lines are values here, not entries
@@ -47,6 +48,18 @@ func (f valueFolder) statistic(ctx context.Context, name string) (*Node, error) 
 			return openFormat(ctx, form, e, f.identity())
 		}
 	})
+}
+
+func (f valueFolder) picture(ctx context.Context, s reduce.Statistic) (*Node, error) {
+	e, err := f.Entries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shown, remark, err := f.inOneImage(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return shown.inGroups(ctx, func(g grouped.Entries) (*Node, error) { return fileIf(g.Picture(s, remark)) })
 }
 
 // inGroups makes a node that holds on to the entries as statistics take them.
