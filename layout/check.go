@@ -12,7 +12,10 @@ import (
 	"runfs/internal/names"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
+	"runfs/internal/selector"
 	"runfs/internal/store"
+	"runfs/internal/view"
+	"runfs/internal/work"
 	"runfs/layout/internal/catalog"
 	"runfs/layout/internal/tree"
 )
@@ -25,9 +28,15 @@ type Progress func(doneBytes, totalBytes int64)
 // damage never passes. progress may be nil. Neither function is called concurrently.
 func (t *Tree) Check(ctx context.Context, data bool, progress Progress, problem func(line string)) (err error) {
 	defer parallel.Recover(&err)
-	c := &checker{tree: t, data: data, progress: progress, problem: problem, covered: map[string]bool{}}
+	c := &checker{tree: t, data: data, progress: progress, problem: problem}
+	return c.checkAll(ctx)
+}
+
+func (c *checker) checkAll(ctx context.Context) error {
+	t := c.tree
+	c.covered = map[string]bool{}
 	var leaves []catalog.Leaf
-	err = t.catalog.Walk(ctx, t.root, func(leaf catalog.Leaf) error {
+	err := t.catalog.Walk(ctx, t.root, func(leaf catalog.Leaf) error {
 		leaves = append(leaves, leaf)
 		c.total += sizeOf(leaf)
 		for _, file := range leaf.Files {
@@ -58,6 +67,9 @@ type checker struct {
 	problem  func(line string)
 	covered  map[string]bool // the locations of all the files
 
+	listsTrains     bool
+	trains, unsound []uint64 // of all the runs
+
 	mu                 sync.Mutex
 	done, limit, total int64
 }
@@ -82,7 +94,8 @@ func (c *checker) check(ctx context.Context, leaf catalog.Leaf) error {
 	case err != nil:
 		c.report(err)
 	case snapshot.Plain != nil:
-		return c.verify(ctx, []datafile.File{snapshot.Plain})
+		_, err := c.verify(ctx, []datafile.File{snapshot.Plain})
+		return err
 	case snapshot.Run != nil:
 		lines, err := problemLines(ctx, snapshot.Root)
 		if err != nil {
@@ -94,11 +107,30 @@ func (c *checker) check(ctx context.Context, leaf catalog.Leaf) error {
 		for _, line := range lines {
 			c.problem(line)
 		}
-		if c.data {
-			return c.verify(ctx, c.filesOf(snapshot.Run))
-		}
+		return c.checkValues(ctx, leaf, snapshot.View())
 	}
 	return ctx.Err()
+}
+
+func (c *checker) checkValues(ctx context.Context, leaf catalog.Leaf, v view.View) error {
+	if c.listsTrains {
+		c.trains = append(c.trains, v.Run.Trains...)
+		return c.checkTrains(ctx, leaf, v, func(*run.Source) bool { return true })
+	}
+	if !c.data {
+		return ctx.Err()
+	}
+	damaged, err := c.verify(ctx, c.filesOf(v.Run.Whole))
+	if err != nil {
+		return err
+	}
+	partial, err := selector.Apply(ctx, v, "@partial") // of lost files, problems.txt has told
+	if err != nil {
+		return err
+	}
+	return c.checkTrains(ctx, leaf, partial.View, func(source *run.Source) bool {
+		return slices.ContainsFunc(source.Files, func(file datafile.File) bool { return damaged[file.ID()] })
+	})
 }
 
 // filesOf is those that files/ shows. Of the ones that are lost, problems.txt has told.
@@ -126,7 +158,7 @@ func problemLines(ctx context.Context, root *tree.Node) ([]string, error) {
 }
 
 // verify works on several files at once, and reports in their order.
-func (c *checker) verify(ctx context.Context, files []datafile.File) error {
+func (c *checker) verify(ctx context.Context, files []datafile.File) (damaged map[work.ID]bool, _ error) {
 	found := make([][]error, len(files))
 	err := parallel.Each(ctx, len(files), func(i int) error {
 		problem := func(err error) { found[i] = append(found[i], err) }
@@ -137,12 +169,14 @@ func (c *checker) verify(ctx context.Context, files []datafile.File) error {
 		verifier.Covered = func(location store.Location) bool { return c.covered[location.String()] }
 		return verifier.Verify(ctx, files[i].(*h5.File))
 	})
-	for _, faults := range found {
+	damaged = map[work.ID]bool{}
+	for i, faults := range found {
 		for _, fault := range faults {
 			c.report(fault)
+			damaged[files[i].ID()] = true
 		}
 	}
-	return err
+	return damaged, err
 }
 
 // eachFile visits every file of the sources, in order, without opening it. A folder

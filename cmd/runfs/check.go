@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -13,15 +14,19 @@ import (
 
 func newCheckCommand() *cobra.Command {
 	var flags treeFlags
-	var data bool
+	var data, listsTrains bool
 	cmd := &cobra.Command{
 		Use:   "check SOURCE...",
 		Short: "Look for lost files, broken indexes and damaged data",
 		Long: `Check prints the lines of problems.txt of every run in SOURCE, and what cannot be
 opened in plain files. With --data it also decodes every chunk, which reads all
-the data. It prints nothing if all is well, and exits with 3 if it found a problem.`,
+the data. It prints nothing if all is well, and exits with 3 if it found a problem.
+
+With --sound-trains it reads every key, and prints a file for @list with the trains
+in which all can be read. The problems then go to standard error.`,
 		Example: `  runfs check /data/raw/r0042
-  runfs check --data /data/raw`,
+  runfs check --data /data/raw
+  runfs check --sound-trains /data/raw/r0042 > inputs/sound.csv`,
 		Args: wantArgs(1, anyNumber, "a SOURCE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			tree, err := flags.open(args)
@@ -38,13 +43,24 @@ the data. It prints nothing if all is well, and exits with 3 if it found a probl
 				checked.Store(true)
 				bar.Update(done, total)
 			}
-			err = tree.Check(cmd.Context(), data, progress, func(line string) {
+			report := cmd.OutOrStdout()
+			problem := func(line string) {
 				mu.Lock()
 				defer mu.Unlock()
 				problems++
 				bar.Clear()
-				fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(hideSecrets(line, args)))
-			})
+				fmt.Fprintln(report, terminal.Escape(hideSecrets(line, args)))
+			}
+			if listsTrains {
+				report = cmd.ErrOrStderr()
+				var sound []uint64
+				if sound, err = tree.SoundTrains(cmd.Context(), progress, problem); err == nil {
+					bar.Clear()
+					err = writeTrainList(cmd.OutOrStdout(), sound)
+				}
+			} else {
+				err = tree.Check(cmd.Context(), data, progress, problem)
+			}
 			if err == nil && problems > 0 {
 				return &exitError{exitProblems, fmt.Errorf("problems found: %d", problems)}
 			}
@@ -56,5 +72,15 @@ the data. It prints nothing if all is well, and exits with 3 if it found a probl
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&data, "data", false, "also decode every chunk")
+	cmd.Flags().BoolVar(&listsTrains, "sound-trains", false, "read every key, and print the trains in which all can be read")
 	return cmd
+}
+
+func writeTrainList(out io.Writer, trains []uint64) error {
+	text := []byte("train_id\n")
+	for _, train := range trains {
+		text = fmt.Appendln(text, train)
+	}
+	_, err := out.Write(text)
+	return err
 }

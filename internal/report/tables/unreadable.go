@@ -11,6 +11,7 @@ import (
 	"runfs/internal/buffer"
 	"runfs/internal/fault"
 	"runfs/internal/format"
+	"runfs/internal/labelled"
 	"runfs/internal/parallel"
 	"runfs/internal/view"
 	"runfs/internal/work"
@@ -77,9 +78,14 @@ func failingStretches(ctx context.Context, v view.View) (all []failingStretch, _
 
 func readTrain(ctx context.Context, v view.View, train uint64) error {
 	e, err := v.Train(ctx, train)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return readValues(ctx, e)
+}
+
+func readValues(ctx context.Context, e labelled.Entries) (err error) {
+	switch {
 	case e.Refusal != nil || e.Values == nil:
 		return e.Refusal
 	case e.IsVariable():
