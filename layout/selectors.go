@@ -5,23 +5,29 @@ import (
 
 	"runfs/internal/parallel"
 	"runfs/internal/selector"
+	"runfs/layout/internal/tree"
 )
 
 // Selectors is those that fit in a folder.
 func (n *Node) Selectors(ctx context.Context) (rows []selector.Row, err error) {
 	defer n.finish(&err)
 	defer parallel.Recover(&err)
-	switch inner, _, err := n.enter(); {
-	case err != nil:
+	inner, _, err := n.enter()
+	if err != nil {
 		return nil, err
-	case inner.View != nil:
-		return selector.Fitting(n.tree.context(ctx), *inner.View), nil
-	case inner.Role == RoleGroup:
-		return selector.In(selector.InGroup), nil
-	case n.IsDirectory():
-		return selector.In(selector.InRuns), nil
 	}
-	return nil, nil
+	return inner.Selectors(n.tree.context(ctx)), nil
+}
+
+// Unlisted is the names that open in a folder, beside those that it lists and its selectors.
+func (n *Node) Unlisted(ctx context.Context) (all []tree.Unlisted, err error) {
+	defer n.finish(&err)
+	defer parallel.Recover(&err)
+	inner, _, err := n.enter()
+	if err != nil || inner.Kind != Folder {
+		return nil, err
+	}
+	return inner.Unlisted(n.tree.context(ctx)), nil
 }
 
 // IsDirectory is true of a folder on disk that is no run, and so may hold runs.

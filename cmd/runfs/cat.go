@@ -41,6 +41,7 @@ cause. On a terminal, control characters are shown as escapes.`,
 		},
 	}
 	flags.register(cmd)
+	cmd.ValidArgsFunction = flags.completePath(1)
 	return cmd
 }
 

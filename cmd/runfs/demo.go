@@ -22,6 +22,7 @@ import (
 
 // demoCommands run in the root of the demo's mount.
 const demoCommands = `  cat README.txt
+  cat aliases/frames/@help
   ls aliases/xgm/ aliases/xgm/trains
   getfattr -n user.units aliases/xgm/
   head -5 aliases/pulse-energy/data.csv
@@ -69,7 +70,7 @@ With --serve it needs no FUSE, and shows the run to a browser as 'runfs serve' d
 				return err
 			}
 			if serve {
-				return listening.serve(cmd, tree, "r0042", slog.Default())
+				return listening.serve(cmd, tree, "r0042", &service{log: slog.Default(), level: slog.LevelDebug})
 			}
 			err = mountDemo(cmd.OutOrStdout(), tree, args)
 			if errors.Is(err, fs.ErrUnavailable) {
@@ -100,7 +101,7 @@ func mountDemo(out io.Writer, tree *layout.Tree, args []string) error {
 	}
 	fmt.Fprintf(out, "Mounted at %s\n\nTry these in another terminal:\n\n  cd %s\n%s\nCtrl-C unmounts.\n",
 		terminal.Escape(mountpoint), terminal.Escape(shellWord(mountpoint)), demoCommands)
-	return serveUntil(stop, server)
+	return serveUntil(stop, server, &service{})
 }
 
 func showDemo(out io.Writer, tree *layout.Tree, cause error) error {

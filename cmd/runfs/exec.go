@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"os/exec"
 
@@ -57,7 +58,12 @@ func runExec(flags *mountFlags, sources []string, path string, argv []string) er
 	if err != nil {
 		return err
 	}
+	if flags.logFile == "" { // standard error is the command's
+		flags.service.level = slog.LevelDebug
+	}
+	flags.service.started("mountpoint", mountpoint)
 	code, err := child.Run(argv, []string{"RUNFS_ROOT=" + mountpoint}, signals)
+	flags.service.stopped(flags.service.level, "the command has ended")
 	unmountErr := server.Unmount()
 	switch {
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, os.ErrNotExist):

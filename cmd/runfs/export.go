@@ -53,6 +53,7 @@ Other users get no permission to it that they lack to any file that it is made f
 		RunE: func(cmd *cobra.Command, args []string) error { return runExport(cmd, args, &flags, opts) },
 	}
 	flags.register(cmd)
+	cmd.ValidArgsFunction = flags.completePath(anyNumber)
 	flags.registerListing(cmd, "the `form` of a folder's values, by default the first")
 	cmd.Flags().BoolVarP(&opts.Force, "force", "f", false, "replace files and whole folders of the same name at DEST")
 	cmd.Flags().StringArrayVar(&opts.Exclude, "exclude", nil, "leave out sources, keys and groups whose name or path under DEST matches this `glob`; repeatable")

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"os/user"
@@ -66,10 +65,10 @@ func (f *listenFlags) check() error {
 }
 
 // serve returns after a signal to stop. Downloads that are under way break off when the process ends.
-func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string, log *slog.Logger) error {
+func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string, s *service) error {
 	machine, _ := os.Hostname()
 	typedHost, _, _ := net.SplitHostPort(f.address)
-	opts := web.Options{HostNames: []string{machine, typedHost}, Title: title, Log: log}
+	opts := web.Options{HostNames: []string{machine, typedHost}, Title: title, Log: s.log}
 	ownToken := strings.TrimSpace(os.Getenv(tokenVariable))
 	if !f.noToken {
 		opts.Token = cmp.Or(ownToken, rand.Text())
@@ -95,15 +94,11 @@ func (f *listenFlags) serve(cmd *cobra.Command, tree *layout.Tree, title string,
 	if ownToken != "" { // it outlives this server, and the output may be a job's log
 		loginPath = "/"
 	}
+	s.started("address", bound.String())
 	fmt.Fprint(cmd.OutOrStdout(), f.announcement(bound, machine, loginPath))
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	select {
-	case <-stop:
-		return nil
-	case err := <-failed:
-		return err
-	}
+	return s.run(stop, failed)
 }
 
 func (f *listenFlags) announcement(bound *net.TCPAddr, machine, loginPath string) string {

@@ -35,6 +35,7 @@ FUSE. With -l a line has the kind (d, - or l), the size in bytes, the time and t
 		},
 	}
 	flags.register(cmd)
+	cmd.ValidArgsFunction = flags.completePath(1)
 	cmd.Flags().BoolVarP(&long, "long", "l", false, "show kinds, sizes and times")
 	return cmd
 }

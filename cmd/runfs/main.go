@@ -25,7 +25,8 @@ const rootHelp = `runfs shows European XFEL runs, openPMD series and any HDF5 fi
 plain files, which ls, cat, cp and np.load can read. It never writes to a source.
 
 A SOURCE is a run's folder, a folder of runs, one HDF5 file, a series pattern
-such as data%T.h5, s3://bucket/prefix or https://host/file.h5.
+such as data%T.h5, s3://bucket/prefix or https://host/file.h5. In any folder, the
+file @help has the selectors that narrow it, and @errors.log says why a read failed.
 
 Exit codes:
   0  success
@@ -64,7 +65,9 @@ func newRootCommand() *cobra.Command {
 		newChunkstatsCommand(),
 		newVersionCommand(),
 		newManCommand(),
+		newSelectorsTopic(),
 	)
+	addSelectorHelp(root)
 	root.SetVersionTemplate("{{.Version}}\n")
 	return root
 }
@@ -110,6 +113,7 @@ func run(root *cobra.Command) int {
 		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 
+	root.SetArgs(fromMountHelper(root, os.Args[1:]))
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,7 +16,7 @@ import (
 
 func newMountCommand() *cobra.Command {
 	var flags mountFlags
-	var background bool
+	var background, quiet bool
 	cmd := &cobra.Command{
 		Use:   "mount SOURCE... MOUNTPOINT",
 		Short: "Show runs and HDF5 files as folders",
@@ -23,15 +24,21 @@ func newMountCommand() *cobra.Command {
 need be. SOURCEs that are runs with no train in common are joined. Others are merged:
 where two have the same source, the first wins.
 
-It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
-'runfs unmount'. When a read fails, the cause is in MOUNTPOINT/.runfs/errors.log.`,
+It says when the mount is ready, and serves it until Ctrl-C, SIGTERM or
+'runfs unmount'. SIGHUP ends it too, but with --daemon or under systemd only opens
+the log file again. When a read fails, the cause is in @errors.log, in any folder.`,
 		Example: `  runfs mount /data/raw ~/runs
   runfs mount --daemon --log-file ~/runfs.log /data/proc /data/raw ~/runs
   runfs mount --no-sign-request s3://bucket/prefix ~/runs`,
 		Args: wantArgs(2, anyNumber, "a SOURCE and a MOUNTPOINT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			sources, mountpoint := args[:len(args)-1], args[len(args)-1]
-			announce := func() { fmt.Fprintf(cmd.OutOrStdout(), "Mounted at %s\n", terminal.Escape(mountpoint)) }
+			announce := func() {
+				if !quiet {
+					fmt.Fprintf(cmd.OutOrStdout(), "Mounted at %s\n", terminal.Escape(mountpoint))
+				}
+			}
+			flags.service.detached = background
 			if !background {
 				return runMount(&flags, sources, mountpoint, announce)
 			}
@@ -49,6 +56,7 @@ It says when the mount is ready, and serves it until Ctrl-C, SIGTERM, SIGHUP or
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&background, "daemon", false, "serve in the background, and return once the mount is ready")
+	cmd.Flags().BoolVar(&quiet, "quiet", false, "do not say when the mount is ready")
 	return cmd
 }
 
@@ -63,9 +71,9 @@ func runMount(flags *mountFlags, sources []string, path string, ready func()) er
 	if err != nil {
 		return err
 	}
-	flags.log.Debug("mounted", "mountpoint", mountpoint, "pid", os.Getpid())
+	flags.service.started("mountpoint", mountpoint)
 	ready()
-	return serveUntil(stop, server)
+	return serveUntil(stop, server, &flags.service)
 }
 
 // stopSignals is called before mounting, so that no signal leaves a dead mount behind.
@@ -82,10 +90,11 @@ func stopSignals() <-chan os.Signal {
 // survivePipes makes a write to a closed standard output or error fail, and not kill.
 func survivePipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
-func serveUntil(stop <-chan os.Signal, server *fs.Server) error {
-	select {
-	case <-stop:
-	case <-server.Done():
-	}
-	return server.Unmount()
+func serveUntil(stop <-chan os.Signal, server *fs.Server, s *service) error {
+	gone := make(chan error, 1)
+	go func() {
+		<-server.Done()
+		gone <- nil
+	}()
+	return cmp.Or(s.run(stop, gone), server.Unmount())
 }

@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -23,6 +21,9 @@ type daemonFlags struct {
 	refreshInAll interval
 	logLevel     logLevel
 	logFile      string
+	metricsFile  string
+
+	service service
 }
 
 func (f *daemonFlags) register(cmd *cobra.Command) {
@@ -33,6 +34,7 @@ func (f *daemonFlags) register(cmd *cobra.Command) {
 	flags.Var(&f.refreshInAll, "refresh", "how soon new runs, files and trains show, such as 500ms or 1m")
 	flags.Var(&f.logLevel, "log-level", "the least that is logged: debug, info, warn or error")
 	flags.StringVar(&f.logFile, "log-file", "", "append the log to this `file` instead of standard error")
+	flags.StringVar(&f.metricsFile, "metrics-file", "", "keep the counters in this `file`, named NAME.prom, for Prometheus's node exporter")
 }
 
 // mountFlags are the flags of the commands that mount a SOURCE.
@@ -49,20 +51,26 @@ func (f *mountFlags) register(cmd *cobra.Command) {
 }
 
 // open starts the log, and returns the tree of sources.
-func (f *daemonFlags) open(sources []string) (*layout.Tree, error) {
+func (f *daemonFlags) open(sources []string) (tree *layout.Tree, err error) {
 	var out io.Writer = os.Stderr
 	if f.logFile != "" {
-		file, err := os.OpenFile(f.logFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-		if err != nil {
-			return nil, fmt.Errorf("cannot write the log: %w", err)
+		if f.service.file, err = newLogFile(f.logFile); err != nil {
+			return nil, err
 		}
-		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
-		out = file
+		out = f.service.file
 	}
 	f.log = slog.New(slog.NewTextHandler(secretFilter{out, sources}, &slog.HandlerOptions{Level: f.logLevel.Level}))
+	f.service.log, f.service.sources = f.log, sources
 	f.refresh, f.waits = f.halfRefresh(), true
 	addSpareThreads()
-	return f.treeFlags.open(sources)
+	if tree, err = f.treeFlags.open(sources); err != nil || f.metricsFile == "" {
+		return tree, err
+	}
+	if f.service.metrics, err = newMetricsFile(f.metricsFile, tree); err != nil {
+		tree.Close()
+		return nil, err
+	}
+	return tree, nil
 }
 
 // addSpareThreads lets replies go out while every core is decoding. Go's scheduler

@@ -35,7 +35,7 @@ token, or as the password of any user. Links stay inside the SOURCEs and --allow
 				return err
 			}
 			defer tree.Close()
-			return listening.serve(cmd, tree, titleOf(sources), flags.log)
+			return listening.serve(cmd, tree, titleOf(sources), &flags.service)
 		},
 	}
 	flags.register(cmd)

@@ -77,6 +77,7 @@ func (f *treeFlags) options() layout.Options {
 		Format:        f.format.String(),
 		Portable:      f.portable,
 		Log:           log,
+		Version:       versionName(),
 	}
 }
 

@@ -30,5 +30,6 @@ func (f *formatFlag) Set(name string) (err error) {
 // registerListing adds the flags that change what folders list.
 func (f *treeFlags) registerListing(cmd *cobra.Command, formatUsage string) {
 	cmd.Flags().Var(&f.format, "format", formatUsage+": "+strings.Join(format.Names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(format.Names(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVar(&f.portable, "portable", false, "use names that Windows, SMB and FAT allow: ~ for :, and the rest percent-encoded")
 }

@@ -16,15 +16,9 @@ func In(place Places) []Row {
 
 // Fitting is the selectors that can be applied to a view, given a good argument. It reads no values of a key.
 func Fitting(ctx context.Context, v view.View) []Row {
-	s := subject{View: v}
-	switch {
-	case v.Key != nil:
-		s.entries, _ = v.Empty(ctx) // without values, only the selectors on trains fit
-	case v.Dataset != nil:
-		s.entries, _ = v.EntriesWithGaps(ctx)
-		if s.entries.Values == nil {
-			return nil
-		}
+	s := subjectOf(ctx, v)
+	if v.Dataset != nil && s.entries.Values == nil {
+		return nil
 	}
 	return slices.DeleteFunc(In(PlaceOf(v)), func(row Row) bool {
 		fits, isChoosy := conditions[row.Name]
@@ -36,6 +30,17 @@ func Fitting(ctx context.Context, v view.View) []Row {
 type subject struct {
 	view.View
 	entries labelled.Entries
+}
+
+func subjectOf(ctx context.Context, v view.View) subject {
+	s := subject{View: v}
+	switch {
+	case v.Key != nil:
+		s.entries, _ = v.Empty(ctx) // without values, only the selectors on trains fit
+	case v.Dataset != nil:
+		s.entries, _ = v.EntriesWithGaps(ctx)
+	}
+	return s
 }
 
 // conditions has the selectors that need more than the right kind of folder.

@@ -5,7 +5,6 @@ package selector
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"runfs/internal/fault"
@@ -88,13 +87,15 @@ func PlaceOf(v view.View) Places {
 // Parse reads a selector that stands in a folder of that kind, which is 0 where
 // none may. An unknown one is fault.ErrNotFound, and any other fault is fault.ErrInvalid.
 func Parse(text string, place Places) (s Selector, err error) {
-	name, argument, hasArgument := strings.Cut(strings.TrimPrefix(text, "@"), "=")
-	i := slices.IndexFunc(Table, func(row Row) bool { return row.Name == name })
-	if i < 0 || !Is(text) {
-		return s, fault.New(fault.ErrNotFound, "unknown selector %q; %s", text, suggest(name, place))
+	row, err := rowOf(text, place)
+	if err == nil && !Is(text) {
+		err = fault.New(fault.ErrNotFound, "unknown selector %q; did you mean @%s?", text, row.Name)
 	}
-	row := Table[i]
-	s = Selector{Name: name, Argument: argument, Text: text, form: row.Form}
+	if err != nil {
+		return s, err
+	}
+	_, argument, hasArgument := strings.Cut(text, "=")
+	s = Selector{Name: row.Name, Argument: argument, Text: text, form: row.Form}
 	switch {
 	case row.Places&place == 0:
 		err = errors.New("it belongs in the folder of " + row.Places.String())

@@ -33,7 +33,7 @@ func TestABadSelectorShowsTheRightForm(t *testing.T) {
 func TestAnUnknownSelectorSuggestsTheNearest(t *testing.T) {
 	for typed, want := range map[string]string{
 		"@indx=0:5": "mean @index?", "@rio=0": "mean @roi?", "@entry=1": "@entries", "@vaild": "mean @valid?", "@ids=1": "@id",
-		"@assemble": "mean @assembled?", "@maximum": "mean @max?", "@index:5": "mean @index?", "@xyzzyq": "manual", "@": "manual",
+		"@assemble": "mean @assembled?", "@maximum": "mean @max?", "@index:5": "mean @index?", "@xyzzyq": "runfs help", "@": "runfs help",
 	} {
 		_, err := Parse(typed, anywhere)
 		if !errors.Is(err, fault.ErrNotFound) || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "@") > 1+mostSuggested {

@@ -28,7 +28,7 @@ func suggest(typed string, place Places) string {
 		}
 	}
 	if len(near) == 0 {
-		return "the manual's page on selectors lists them"
+		return "'runfs help selectors' lists them, and the file @help those that work in a folder"
 	}
 	slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Or(a.distance-b.distance, a.misfit-b.misfit) })
 	var names []string

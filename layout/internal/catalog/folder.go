@@ -34,6 +34,7 @@ func (s *Snapshot) findChildren() {
 func (c *Catalog) buildFolder(s *Snapshot) {
 	s.findChildren()
 	s.Root = &tree.Node{
+		HoldsRuns: true, Known: tree.RunsKnown,
 		Lookup: tree.RunsLookup(func(ctx context.Context, visit func(tables.Run) error) error { return c.eachRun(ctx, s, visit) }),
 		List: func(context.Context) (names.Listing, error) {
 			all := slices.AppendSeq(c.seriesIn(s.surveys), maps.Keys(s.children))

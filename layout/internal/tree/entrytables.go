@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"runfs/hdf"
@@ -13,24 +14,27 @@ import (
 
 const entriesStem, tableEnding = "@entries.", "csv"
 
-// entriesTable is @entries.csv or, in a source with several index groups, @entries.GROUP.csv.
+// entriesTables is @entries.csv or, in a source with several index groups, @entries.GROUP.csv for each.
+func (s source) entriesTables() (known, groups []string, err error) {
+	if groups, err = tables.EntryGroups(s.View); err == nil && len(groups) == 0 {
+		groups = []string{""}
+	}
+	for _, group := range groups {
+		if group != "" {
+			group = names.Encode(group) + "."
+		}
+		known = append(known, entriesStem+group+tableEnding)
+	}
+	return known, groups, err
+}
+
 func (s source) entriesTable(ctx context.Context, name string) (*Node, error) {
-	groups, err := tables.EntryGroups(s.View)
+	known, groups, err := s.entriesTables()
 	if err != nil {
 		return nil, err
 	}
-	if len(groups) == 0 {
-		groups = []string{""}
-	}
-	var known []string
-	for _, group := range groups {
-		own := entriesStem + tableEnding
-		if group != "" {
-			own = entriesStem + names.Encode(group) + "." + tableEnding
-		}
-		if known = append(known, own); own == name {
-			return weighedFile(tables.Entries(ctx, s.View, group))
-		}
+	if i := slices.Index(known, name); i >= 0 {
+		return weighedFile(tables.Entries(ctx, s.View, groups[i]))
 	}
 	return nil, fault.New(fault.ErrNotFound, "this source has no %s, but it has %s", name, strings.Join(known, " "))
 }

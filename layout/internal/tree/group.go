@@ -69,7 +69,7 @@ func (g *group) items() items {
 
 // node shows a named type too, as a group with only attributes.
 func (g *group) node() *Node {
-	return &Node{Role: RoleGroup, Object: g.object, Lookup: g.lookup, List: g.list, Xattrs: g.xattrs}
+	return &Node{Role: RoleGroup, Object: g.object, Lookup: g.lookup, List: g.list, Known: g.known, Xattrs: g.xattrs}
 }
 
 func (g *group) list(context.Context) (names.Listing, error) {

@@ -42,7 +42,7 @@ func (all items) entries() names.Entries {
 }
 
 func (all items) folder() *Node {
-	return &Node{Lookup: all.lookup, List: Listed(all.entries()), ListIn: all.listIn}
+	return &Node{Lookup: all.lookup, List: Listed(all.entries()), ListIn: all.listIn, Known: all.known}
 }
 
 func subfolder(name string, make func() *Node) item {

@@ -14,7 +14,7 @@ import (
 // trains is a key's trains/.
 func (f valueFolder) trains() *Node {
 	return &Node{
-		ListIn: f.listTrainsIn,
+		ListIn: f.listTrainsIn, Known: f.knownOfTrains,
 		List: func(ctx context.Context) (names.Listing, error) {
 			rows, err := f.rows(ctx)
 			if err != nil {

@@ -32,9 +32,10 @@ const (
 
 // Node is a folder, a file or a symlink.
 type Node struct {
-	Kind    names.Kind
-	Role    Role
-	ModTime time.Time // that of its folder, if zero
+	Kind      names.Kind
+	Role      Role
+	HoldsRuns bool      // it is a folder on disk that is no run
+	ModTime   time.Time // that of its folder, if zero
 	// Weight is the memory that it holds beyond the usual, or cache.Unkept.
 	Weight int64
 	Xattrs func(ctx context.Context) ([]Xattr, error) // may be nil
@@ -42,6 +43,8 @@ type Node struct {
 	// Lookup is the only place to read an input file: the child is then known to be made from it.
 	Lookup func(ctx context.Context, name string) (*Node, error)
 	List   func(ctx context.Context) (names.Listing, error)
+	// Known is names that open, listed or not, without selectors. It may be nil.
+	Known func(ctx context.Context) names.Entries
 	// ListIn may be nil. See Chosen.
 	ListIn func(ctx context.Context, form *format.Format) (names.Chosen, error)
 
@@ -53,6 +56,9 @@ type Node struct {
 
 // Child is Lookup, for a name as any listing shows it, or with ~ for :. The very name comes first.
 func (n *Node) Child(ctx context.Context, name string) (*Node, error) {
+	if name == HelpName {
+		return n.help(ctx)
+	}
 	child, absence := n.Lookup(ctx, name)
 	switch {
 	case !errors.Is(absence, fault.ErrNotFound) && !errors.Is(absence, fault.ErrInvalid) || !names.MayStandForAnother(name):

@@ -19,7 +19,7 @@ func Run(v view.View) *Node { return runFolder{v}.node() }
 
 func (f runFolder) node() *Node {
 	return &Node{
-		Role: RoleRun, View: &f.View,
+		Role: RoleRun, View: &f.View, Known: f.known,
 		List: func(ctx context.Context) (names.Listing, error) {
 			all := f.items(!f.Run.Whole.HasManyDatasets(), f.hasShortTable(ctx))
 			return slices.DeleteFunc(all, func(it item) bool { return it.name == pulsesName && !f.hasPulses(ctx) }).entries(), nil

@@ -23,7 +23,7 @@ type source struct{ view.View }
 func sourceNode(v view.View) *Node {
 	s := source{v}
 	return &Node{
-		Role: RoleSource, View: &s.View, Lookup: s.lookup, List: s.list,
+		Role: RoleSource, View: &s.View, Lookup: s.lookup, List: s.list, Known: s.known,
 		Xattrs: fixedXattrs(Xattr{"user.source", v.Source.Name}, Xattr{"user.origin", v.Source.Origin}),
 	}
 }

@@ -18,6 +18,7 @@ import (
 func (f valueFolder) stats(e labelled.Entries) *Node {
 	return &Node{
 		Weight: e.Weight(),
+		Known:  func(ctx context.Context) names.Entries { return f.knownOfStats(ctx, e) },
 		List: func(ctx context.Context) (names.Listing, error) {
 			return f.statsItems(e, grouped.ReadsOf(ctx, f.View, e)).entries(), nil
 		},

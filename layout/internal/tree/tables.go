@@ -45,6 +45,8 @@ func RunsLookup(each tables.EachRun) func(context.Context, string) (*Node, error
 	return runsTable{each: each}.lookup
 }
 
+const runsTableName = "@runs.csv"
+
 type runsTable struct {
 	each tables.EachRun
 	refs []string
@@ -52,7 +54,7 @@ type runsTable struct {
 
 func (t runsTable) lookup(ctx context.Context, name string) (*Node, error) {
 	switch {
-	case name == "@runs.csv":
+	case name == runsTableName:
 		content, err := tables.Runs(ctx, t.each, t.refs)
 		if err != nil {
 			return nil, err
@@ -66,5 +68,5 @@ func (t runsTable) lookup(ctx context.Context, name string) (*Node, error) {
 		return nil, err
 	}
 	t.refs = slices.Concat(t.refs, s.Refs())
-	return &Node{Lookup: t.lookup, List: Listed(names.Entries{})}, nil
+	return &Node{Lookup: t.lookup, List: Listed(names.Entries{}), Known: RunsKnown}, nil
 }

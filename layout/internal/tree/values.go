@@ -21,7 +21,7 @@ type valueFolder struct{ view.View }
 
 func valueNode(v view.View) *Node {
 	f := valueFolder{v}
-	node := &Node{Role: RoleKey, View: &f.View, Lookup: f.lookup, List: f.list, ListIn: f.listIn, Xattrs: f.xattrs}
+	node := &Node{Role: RoleKey, View: &f.View, Lookup: f.lookup, List: f.list, ListIn: f.listIn, Known: f.known, Xattrs: f.xattrs}
 	if v.Dataset != nil {
 		node.Role, node.Weight = RoleDataset, 2048
 		for _, d := range v.Dataset.Stored.Datasets {
