@@ -84,3 +84,7 @@ func (s Stretch) entryAt(inPart, entry, entryLen int64) int64 {
 	}
 	return (entry+passed)*entryLen + inRow
 }
+
+func (e *either) Alike(ctx context.Context, first int64) (int64, bool, error) {
+	return (&filled{Array: e.Array, gaps: e.other}).Alike(ctx, first)
+}

@@ -65,6 +65,8 @@ func (s *sliced) Chunks() Chunks    { return ChunksOf(s.source).In(s.region) }
 func (c *converted) Chunks() Chunks { return ChunksOf(c.Array) }
 func (f *filled) Chunks() Chunks    { return ChunksOf(f.Array) }
 func (m *mapped) Chunks() Chunks    { return ChunksOf(m.source) }
+func (e *either) Chunks() Chunks    { return ChunksOf(e.Array) }
+func (r *recent) Chunks() Chunks    { return ChunksOf(r.Array) }
 
 // Chunks is that of the layer with the largest, since an absent layer has none.
 func (s *stacked) Chunks() Chunks {
