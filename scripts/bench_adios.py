@@ -78,8 +78,8 @@ def write_steps(path: Path, steps: int) -> None:
             records = np.where(words == ROWS * (WRITERS - 1), ROWS * np.arange(WRITERS, dtype="u8")[:, None], words)
             sizes = np.array([variables] * WRITERS + [attributes] + [0] * (WRITERS - 1), "<u8")
             step = sizes.tobytes() + records.tobytes() + metadata[at + 24 + variables :][:attributes]
-            record = [24 + 8 * WRITERS, new_metadata.tell(), 8 + len(step), 0, *[position] * WRITERS]
-            new_index.write(b"s" + np.array(record, "<u8").tobytes())
+            fields = [24 + 8 * WRITERS, new_metadata.tell(), 8 + len(step), 0, *[position] * WRITERS]
+            new_index.write(b"s" + np.array(fields, "<u8").tobytes())
             new_metadata.write(struct.pack("<Q", len(step)) + step)
 
 
@@ -142,6 +142,7 @@ def measure(runfs: Path, name: str, job: Job, repeats: int, alone: bool) -> None
         theirs.append(took)
         if not values.any() or not np.array_equal(values.ravel(), wanted.ravel()):
             raise SystemExit(f"{name}: runfs and its peer read different values")
+        del values, wanted
     own, peer = (1000 * statistics.median(seconds[1:]) for seconds in (ours, theirs))
     print(f"| {name} | {own:.1f} | {peer:.1f} | {peer / own:.2f}× | {blocks} | {peak:.0f} |", flush=True)
 

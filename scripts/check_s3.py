@@ -196,8 +196,8 @@ def check_run(runfs: Runfs) -> None:
 def check_adios(runfs: Runfs) -> None:
     """The same paths are compared with ADIOS2 and openPMD-api on disk."""
     testdata = RUN.parents[1]
-    for path in [*testdata.glob("bp/*.bp?/*"), *testdata.glob("adios/files/*/*")]:
-        runfs.server.put(str(path.relative_to(testdata)), path.read_bytes())
+    for part in [*testdata.glob("bp/*.bp?/*"), *testdata.glob("adios/files/*/*")]:
+        runfs.server.put(str(part.relative_to(testdata)), part.read_bytes())
     for source, path in [
         ("bp/ranks.bp4", "sources/variables/grid.rho/data.npy"),
         ("bp", "operators.bp5/sources/variables/blosc.lz4/data.npy"),
