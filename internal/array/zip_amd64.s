@@ -16,6 +16,7 @@ TEXT ·operateAVX2(SB), NOSPLIT, $0-48
 	VXORPD Y14, Y14, Y14
 
 step:
+	PREFETCHT0 1024(DI)
 	CMPQ R8, $4
 	JEQ  singles
 	JGT  doubles

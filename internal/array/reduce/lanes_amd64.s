@@ -13,6 +13,7 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	VPXOR  Y2, Y2, Y2 // count
 
 step:
+	PREFETCHT0 1024(SI)
 	CMPQ R8, $4
 	JEQ  singles
 	VMOVUPD (SI), Y3
