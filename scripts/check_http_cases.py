@@ -62,10 +62,11 @@ def fault_of(server: Server, case: Case) -> str | None:
             return repr(error)
 
 
-def run_suite(runfs: str, suite: Path, topics: list[str] | None) -> Iterator[tuple[Case, str | None]]:
+def run_suite(runfs: str, suite: Path, topics: list[str] | None, skip: list[str]) -> Iterator[tuple[Case, str | None]]:
     by_sources: dict[tuple[str, ...], list[Case]] = defaultdict(list)
     for case in map(json.loads, (suite / "cases.jsonl").read_text().splitlines()):
-        if case["check"] in CHECKS and (not topics or case["topic"] in topics):
+        is_skipped = any(text in " ".join([*case["mount"], case["path"]]) for text in skip)
+        if case["check"] in CHECKS and (not topics or case["topic"] in topics) and not is_skipped:
             by_sources[tuple(case["mount"])].append(case)
     if not by_sources:
         return
@@ -82,10 +83,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the folder of suites")
     parser.add_argument("--runfs", default="./runfs", help="the binary to check")
     parser.add_argument("--topic", action="append", help="only cases of this topic; repeatable")
+    parser.add_argument("--skip", action="append", default=[], help="not the cases whose mount or path has this text")
     options = parser.parse_args()
     total, failed = Counter[str](), Counter[str]()
     for cases in sorted(options.folder.glob("*/cases.jsonl")):
-        for case, fault in run_suite(options.runfs, cases.parent, options.topic):
+        for case, fault in run_suite(options.runfs, cases.parent, options.topic, options.skip):
             total[case["check"]] += 1
             if fault is not None:
                 failed[case["check"]] += 1

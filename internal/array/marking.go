@@ -154,3 +154,13 @@ func (m Marking) overwrite(dst, src, element []byte) {
 		dst = dst[n*len(element):]
 	}
 }
+
+// AddFlags sets in dst the booleans that are true in src, which is as long.
+func AddFlags(dst, src []byte) {
+	for ; len(src) >= 8; dst, src = dst[8:], src[8:] {
+		le.PutUint64(dst, le.Uint64(dst)|le.Uint64(src))
+	}
+	for i, flag := range src {
+		dst[i] |= flag
+	}
+}

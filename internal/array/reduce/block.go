@@ -101,9 +101,7 @@ func (b *block) leaveOut(m array.Marking) {
 	case b.gaps == nil:
 		b.gaps, marked = marked, nil
 	default:
-		for i, x := range marked.Bytes {
-			b.gaps.Bytes[i] |= x
-		}
+		array.AddFlags(b.gaps.Bytes, marked.Bytes)
 	}
 	marked.Release()
 }

@@ -44,9 +44,7 @@ func (s *sieve) data(ctx context.Context, elements []byte) error {
 			s.marked.Find(absent, batch)
 		}
 		if s.gaps != nil {
-			for i, gap := range gaps[:len(absent)] {
-				absent[i] |= gap
-			}
+			array.AddFlags(absent, gaps[:len(absent)])
 			gaps = gaps[len(absent):]
 		}
 		s.add(s.without(absent, batch))

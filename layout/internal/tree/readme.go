@@ -37,9 +37,9 @@ When a read fails, .runfs/errors.log at the root of the mount says why.
 
 const seriesReadmeText = `This is an openPMD series, shown as read-only files by runfs.
 
-  info.txt, problems.txt    its iterations and sources; what is damaged or missing
+  info.txt, problems.txt    iterations and sources; what is damaged or missing
   sources/meshes/KEY/       a field: data.npy, axes/NAME.npy, data.zarr/, stats/
-  sources/particles/NAME/   a species: a key for each component, and @entries.csv
+  sources/particles/NAME/   a species: a key for each component; @entries.csv
   trains/ID/SOURCE/KEY.npy  the same data by iteration, which is called a train
 
   cd %s
