@@ -25,7 +25,7 @@ func Named(name string) (*Format, error) {
 	if i := slices.IndexFunc(Formats, func(f *Format) bool { return f.Name == name }); i >= 0 && name != "" {
 		return Formats[i], nil
 	}
-	return nil, fault.New(fault.ErrInvalid, "the format is one of %s, not %q", strings.Join(Names(), ", "), name)
+	return nil, fault.New(fault.ErrInvalid, "there is no format %q; write one of %s", name, strings.Join(Names(), ", "))
 }
 
 // Holds reports whether the format takes the entries, at their size. It reads no values, and is

@@ -100,7 +100,7 @@ func (f *File) members(ctx context.Context, group *hdf.Object, prefix string) ([
 		return !strings.HasPrefix(link.Name, prefix) || prefix == "" && !eigerMember.MatchString(link.Name)
 	})
 	if len(links) == 0 {
-		return nil, fault.New(fault.ErrInvalid, "%s has no member named like %q", group.Path(), cmp.Or(prefix, "data_000001"))
+		return nil, fault.New(fault.ErrInvalid, "%s has no member named like %q; after the = goes how the names of the members start", group.Path(), cmp.Or(prefix, "data_000001"))
 	}
 	slices.SortFunc(links, func(a, b hdf.Link) int { return names.CompareNumbered(a.Name, b.Name) })
 	members := make([]member, len(links))

@@ -124,7 +124,7 @@ func parseMasked(s Selector) (Func, error) {
 		case e.Marks != nil && s.Argument == "":
 			return e.FillMarks(), nil
 		case e.Marks != nil:
-			return e, fault.New(fault.ErrInvalid, "bits are for a detector's mask; these values have marks, which @masked alone replaces")
+			return e, fault.New(fault.ErrInvalid, "bits are for a detector's mask; these values have marks, so leave the argument out")
 		case e.Mask == nil:
 			return e, fault.New(fault.ErrInvalid, "these values have neither marks nor a detector's mask of their shape; @nan=V turns a value into NaN")
 		}

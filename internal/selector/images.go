@@ -33,7 +33,7 @@ func parseHeader(s Selector) (Func, error) {
 	return func(ctx context.Context, v *Narrowed) error {
 		file, err := v.Inputs.Find(ctx, names.Unescape(s.Argument), ".yml", ".yaml")
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", s.Text, err)
 		}
 		own, err := inputs.Parse(ctx, file, cbf.MaxYAMLBytes, func(_ context.Context, r io.Reader) (diffraction.Experiment, int64, error) {
 			data, err := io.ReadAll(r)

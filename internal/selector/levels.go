@@ -27,7 +27,7 @@ func parseNaN(s Selector) (Func, error) {
 			element, ok = array.ParseElement(t, s.Argument)
 		}
 		if !ok {
-			return e, s.Invalid(fmt.Errorf("the type %v has no such value", t))
+			return e, s.Invalid(fmt.Errorf("the type %v has no such value; name one that it has, or write @nan=max for its largest, which is how unsigned types store -1", t))
 		}
 		return e.Remap(settings.Fill, func(a array.Array) array.Array { return array.ToNaN(a, element) }), nil
 	}}), nil

@@ -5,6 +5,9 @@ package selector
 import (
 	"context"
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"runfs/internal/fault"
@@ -64,9 +67,11 @@ type Narrowed struct {
 type Selector struct {
 	Name, Argument, Text string
 
-	form  string
+	row   Row
 	apply Func
 }
+
+var commaAndSpaces = regexp.MustCompile(`, +`)
 
 // Is reports whether a name in a path has the look of a selector.
 func Is(name string) bool { return strings.HasPrefix(name, "@") }
@@ -95,10 +100,13 @@ func Parse(text string, place Places) (s Selector, err error) {
 		return s, err
 	}
 	_, argument, hasArgument := strings.Cut(text, "=")
-	s = Selector{Name: row.Name, Argument: argument, Text: text, form: row.Form}
+	s = Selector{Name: row.Name, Argument: argument, Text: text, row: row}
+	if strings.Contains(argument, ", ") && slices.ContainsFunc(row.Forms(), func(form string) bool { return strings.Contains(form, ",") }) {
+		s.Argument = commaAndSpaces.ReplaceAllString(argument, ",")
+	}
 	switch {
 	case row.Places&place == 0:
-		err = errors.New("it belongs in the folder of " + row.Places.String())
+		return s, s.misplaced()
 	case row.Argument == None && hasArgument:
 		err = errors.New("it takes no argument")
 	case argument == "" && (row.Argument == Required || hasArgument):
@@ -107,7 +115,8 @@ func Parse(text string, place Places) (s Selector, err error) {
 		s.apply, err = row.Parse(s)
 	}
 	if err != nil {
-		return s, s.Invalid(err)
+		s.apply = nil
+		return s, s.miswritten(err)
 	}
 	return s, nil
 }
@@ -115,11 +124,17 @@ func Parse(text string, place Places) (s Selector, err error) {
 // Apply is the view under a selector. A selector that does not fit the values fails here, where it is written.
 func Apply(ctx context.Context, v view.View, text string) (Narrowed, error) {
 	s, err := Parse(text, PlaceOf(v))
+	var next Narrowed
+	if err == nil {
+		next, err = s.narrow(ctx, v)
+	}
+	return next, s.cured(err, v)
+}
+
+func (s Selector) narrow(ctx context.Context, v view.View) (_ Narrowed, err error) {
 	switch {
-	case err != nil:
-		return Narrowed{}, err
 	case v.Selectors >= MaxInPath:
-		return Narrowed{}, fault.New(fault.ErrInvalid, "%s: a path may have at most %d selectors", text, MaxInPath)
+		return Narrowed{}, s.Invalid(fmt.Errorf("a path may have at most %d selectors; export this view, and go on from the copy", MaxInPath))
 	case v.Dataset != nil && v.Dataset.Entries.Values == nil:
 		return Narrowed{}, s.Invalid(errors.New("the dataset has a null dataspace"))
 	}
@@ -130,24 +145,14 @@ func Apply(ctx context.Context, v view.View, text string) (Narrowed, error) {
 	if err := s.apply(ctx, &next); err != nil {
 		return next, err
 	}
-	next.View, err = next.Renamed(inputs.Used(ctx).Mix(v.ID.With(text)))
+	next.View, err = next.Renamed(inputs.Used(ctx).Mix(v.ID.With(s.Text)))
+	for i := len(v.Steps); i < len(next.Steps); i++ {
+		next.Steps[i].Selector = s.Text
+	}
 	if err == nil && len(next.Steps) > len(v.Steps) && PlaceOf(v)&overValues != 0 {
-		err = next.Check(ctx)
+		err = s.withOrder(ctx, next.Check(ctx), next.View, len(v.Steps))
 	}
 	return next, err
-}
-
-// Invalid is the error for a selector that cannot be applied. It shows the right form.
-func (s Selector) Invalid(cause error) error {
-	return fault.New(fault.ErrInvalid, "%s: %w; write %s", s.Text, cause, s.form)
-}
-
-// explained is Invalid for an error of that kind. It leaves others, such as a failed read, as they are.
-func (s Selector) explained(err error) error {
-	if errors.Is(err, fault.ErrInvalid) {
-		return s.Invalid(err)
-	}
-	return err
 }
 
 func (p Places) String() string {

@@ -71,7 +71,7 @@ func parseIndex(s Selector) (Func, error) {
 		}
 		listed, all := positions.Listed(int64(len(trains)))
 		if !all {
-			return nil, fault.New(fault.ErrNotFound, "%s: out of range, with %d trains in view", s.Text, len(trains))
+			return nil, fault.New(fault.ErrNotFound, "%s: out of range, with %d trains in view; positions count from 0, and @id takes train IDs", s.Text, len(trains))
 		}
 		kept := make([]uint64, len(listed))
 		for i, position := range listed {

@@ -14,7 +14,7 @@ import (
 func ofStored(s Selector, change func(labelled.Entries) (labelled.Entries, error)) Func {
 	return func(_ context.Context, v *Narrowed) error {
 		if slices.ContainsFunc(v.Steps, func(step view.Step) bool { return !step.OnlyCuts }) {
-			return s.Invalid(errors.New("it is about the values as they are stored, so it must stand before what changes them"))
+			return s.Invalid(errors.New("it is about the values as they are stored, so it must stand before what changes them; move it there"))
 		}
 		step := changing(s, change)
 		// A packed dataset can go from one of its forms to the other, and @stored leaves any other alone.

@@ -62,7 +62,7 @@ func parseAbsolute(s Selector) (Func, error) {
 		}
 		// The offsets are added to the values as they are stored.
 		if slices.ContainsFunc(v.Steps, func(step view.Step) bool { return !step.ToSI }) {
-			return s.Invalid(errors.New("it must stand before any selector that changes values"))
+			return s.Invalid(errors.New("it must stand before any selector that changes values; move it there"))
 		}
 		v.Absolute = true
 		return nil
@@ -71,7 +71,7 @@ func parseAbsolute(s Selector) (Func, error) {
 
 func inSIUnits(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
 	if e.Scale.Unitless {
-		return e, fault.New(fault.ErrInvalid, "@si: an earlier selector has left these values without units; put @si before that")
+		return e, fault.New(fault.ErrInvalid, "@si: an earlier selector has left these values without units; move it before that one")
 	}
 	if e.Scale.HasFactor && !e.Scale.Settled && e.Values.DType().IsNumber() {
 		e.Values, e.Scale = array.Scale(e.Values, e.Scale.Factor), labelled.Scale{Settled: true}

@@ -22,6 +22,9 @@ var (
 	ErrNoDataset = errors.New("there is no dataset")
 )
 
+// ErrIsSource matches the error for a REF that stops short of a key.
+var ErrIsSource = errors.New("is the source")
+
 // Lacks reports whether err says that the run lacks what a REF names.
 func Lacks(err error) bool {
 	return errors.Is(err, ErrNoSource) || errors.Is(err, ErrNoKey) || errors.Is(err, ErrNoName) || errors.Is(err, ErrNoDataset)
@@ -64,7 +67,7 @@ func (v View) WithoutTrains() View {
 func (v View) RefKey(ctx context.Context, ref string) (View, error) {
 	found, err := v.Named(ctx, ref)
 	if err == nil && found.Key == nil && found.Dataset == nil {
-		err = fault.New(fault.ErrInvalid, "%s is the source %s, not one of its keys", ref, found.Source.Name)
+		err = fault.New(fault.ErrInvalid, "%s %w %s, not one of its keys", ref, ErrIsSource, found.Source.Name)
 	}
 	return found, err
 }

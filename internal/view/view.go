@@ -68,6 +68,8 @@ type Step struct {
 	OnlyCuts bool
 	// ToSI marks the step of @si, which may stand before @absolute as well as after it.
 	ToSI bool
+	// Selector has added it, and is as it was written.
+	Selector string
 
 	most    Most         // is set if it makes new entries: see Regroup
 	filters []run.Filter // choose among those

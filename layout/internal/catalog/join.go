@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +20,8 @@ const (
 	joinSelector = "@join"
 	// mostJoined bounds the names that one @join covers, all of which each refresh looks at.
 	mostJoined = 2000
+
+	listedRuns = "; name runs as this folder lists them"
 )
 
 // joining is the @join that has made a place.
@@ -63,9 +66,9 @@ func (s *Snapshot) fillJoin(place *Place, text string) (err error) {
 		child, ok := s.Child(name)
 		switch {
 		case !ok || child.IsJoin():
-			return j.selector.Invalid(fmt.Errorf("there is no run %q here%s", name, names.Suggest(name, slices.Sorted(maps.Keys(s.children)))))
+			return j.selector.Invalid(fmt.Errorf("there is no run %q here%s", name, cmp.Or(names.Suggest(name, slices.Sorted(maps.Keys(s.children))), listedRuns)))
 		case !isRange && slices.Contains(covered[:i], name):
-			return j.selector.Invalid(fmt.Errorf("it names %s twice", name))
+			return j.selector.Invalid(fmt.Errorf("it names %s twice; leave one out", name))
 		}
 		for _, m := range child.members {
 			m.joinedAs, m.listsFolders = name, false
@@ -115,7 +118,7 @@ func precedes(name, other string) bool {
 }
 
 func (j *joining) noRun() error {
-	return j.selector.Invalid(errors.New("no run's name lies in that range, which excludes its end"))
+	return j.selector.Invalid(errors.New("no run's name lies in that range, which excludes its end" + listedRuns))
 }
 
 // keepRuns leaves a join's snapshot only the members that are runs, or may be.

@@ -35,7 +35,7 @@ var fileHelp = map[string]string{
 	"@table.csv": "The scalars here, side by side", "@entries.csv": "A line for each entry", "@info.json": "Attributes and origin",
 	"@data.h5": "Every key in view, as one HDF5 file", "@data.cxi": "The frames in view, for CrystFEL", "@run_values.json": "The RUN section",
 	"@original.h5": "The file as it is stored", "@preview.png": "A plot of the group's NXdata",
-	"unreadable.csv": "The trains that cannot be read, and why", "summary.json": "Count, least, greatest, mean and spread",
+	"axes": "The coordinates along each axis", "unreadable.csv": "The trains that cannot be read, and why", "summary.json": "Count, least, greatest, mean and spread",
 	"value.txt": "The one value of what did not change", "groups.csv": "A line for each group of @by",
 
 	".npy": "For NumPy", ".raw": "The bare bytes", ".csv": "As a table", ".json": "As JSON", ".h5": "As HDF5", ".mat": "For MATLAB",

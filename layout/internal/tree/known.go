@@ -29,6 +29,7 @@ func (g *group) known(ctx context.Context) names.Entries { return g.items().know
 func (f valueFolder) known(ctx context.Context) (all names.Entries) {
 	if e, err := f.Entries(ctx); err == nil {
 		all = append(f.items(e), f.columnsTable(e, func() bool { return false })...).known(ctx)
+		all = slices.DeleteFunc(all, func(entry names.Entry) bool { return entry.Name == "axes" && f.axesItems(e) == nil })
 	}
 	if f.Key != nil {
 		all = append(all, files("unreadable.csv")...)

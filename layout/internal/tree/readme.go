@@ -32,7 +32,7 @@ Selectors are unlisted folders that narrow the folder they are in. They chain:
   @columns=REF,REF/table.csv            in a run; @runs.csv in a folder of runs
 
 A REF is an alias, or SOURCE+KEY with + for /. docs/analysis.md has examples.
-When a read fails, .runfs/errors.log at the root of the mount says why.
+In any folder, @help has what works there, and @errors.log why a read failed.
 `
 
 const seriesReadmeText = `This is an openPMD series, shown as read-only files by runfs.
@@ -54,7 +54,7 @@ Selectors are unlisted folders that narrow the folder they are in. They chain:
   weighting/@index=-1/@by=energy,0:5e8:5e6/stats/sum.png    an energy spectrum
 
 docs/openpmd.md has examples.
-When a read fails, .runfs/errors.log at the root of the mount says why.
+In any folder, @help has what works there, and @errors.log why a read failed.
 `
 
 func (f runFolder) readme(context.Context) (string, error) {
