@@ -18,6 +18,9 @@ contents:
   - { src: dist/completions/runfs.bash, dst: /usr/share/bash-completion/completions/runfs }
   - { src: dist/completions/runfs.zsh, dst: /usr/share/zsh/vendor-completions/_runfs }
   - { src: dist/completions/runfs.fish, dst: /usr/share/fish/vendor_completions.d/runfs.fish }
+  - { src: packaging/runfs@.service, dst: /usr/lib/systemd/system/runfs@.service }
+  - { src: packaging/fstab, dst: /usr/share/doc/runfs/fstab }
+  - { dst: /etc/runfs, type: dir }
   - { src: README.md, dst: /usr/share/doc/runfs/README.md }
   - { src: "docs/*.md", dst: /usr/share/doc/runfs/docs/ }
   - { src: "docs/*.png", dst: /usr/share/doc/runfs/docs/ }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"regexp"
 	"slices"
 	"time"
 
@@ -47,5 +49,22 @@ func (f *treeFlags) wordsFor(ctx context.Context, sources []string, typed string
 		return nil
 	}
 	defer tree.Close()
-	return completion.OfPath(ctx, tree, typed)
+	words := completion.OfPath(ctx, tree, typed)
+	if len(words) == 0 && escaped.MatchString(typed) { // fish passes the word as it is written
+		return completion.OfPath(ctx, tree, escaped.ReplaceAllString(typed, "$1"))
+	}
+	return words
+}
+
+var escaped = regexp.MustCompile(`\\+(.)`)
+
+// useOwnBashScript is called once cobra has added its command completion.
+func useOwnBashScript(root *cobra.Command) {
+	if bash, _, err := root.Find([]string{"completion", "bash"}); err == nil && bash.Name() == "bash" {
+		bash.Long = "To use it in this shell, run: source <(runfs completion bash)"
+		bash.RunE = func(cmd *cobra.Command, _ []string) error {
+			_, err := io.WriteString(cmd.OutOrStdout(), completion.Bash)
+			return err
+		}
+	}
 }

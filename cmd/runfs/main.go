@@ -113,6 +113,7 @@ func run(root *cobra.Command) int {
 		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 
+	useOwnBashScript(root)
 	root.SetArgs(fromMountHelper(root, os.Args[1:]))
 	cmd, err := root.ExecuteC()
 	if err == nil {

@@ -3,6 +3,7 @@ package completion
 
 import (
 	"context"
+	_ "embed"
 	"path"
 	"slices"
 	"strings"
@@ -21,6 +22,11 @@ const (
 	mostSearched = 1_000_000
 	mostWords    = 5000
 )
+
+// Bash is the script for that shell. Cobra's own fails in a word that has a comma.
+//
+//go:embed runfs.bash
+var Bash string
 
 // Word is a whole path, or the start of one.
 type Word struct{ Text, Help string }
