@@ -65,8 +65,10 @@ func (t *fakeTree) stall() {
 
 func (t *fakeTree) AddStatus(_ string, counters func() map[string]int64) { t.counters = counters }
 
+// ReportFor leaves out the stack of a recovered panic, which would pass for a crash.
 func (*fakeTree) ReportFor(_ uint32, path string, err error) {
-	fmt.Fprintf(os.Stderr, "%s: %v\n", path, err)
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	fmt.Fprintf(os.Stderr, "%s: %s\n", path, cause)
 }
 
 func (*fakeTree) Account(uint32) *usage.Account { return new(usage.Account) }
