@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sort"
+	"sync/atomic"
 
 	"runfs/cache"
 	"runfs/internal/buffer"
@@ -67,31 +68,51 @@ func nextSource(m stride.Move, from int64) int64 {
 	return nextSource(turn, from)
 }
 
+// movedBefore is how many of the bytes that a move reads lie before an offset.
+func movedBefore(m stride.Move, offset int64) int64 {
+	if len(m.Loops) == 0 || offset <= m.Src {
+		return max(0, min(m.Run, offset-m.Src))
+	}
+	turns, inTurn := min(m.Loops[0].N-1, (offset-m.Src)/m.Loops[0].Src), m.Run
+	for _, loop := range m.Loops[1:] {
+		inTurn *= loop.N
+	}
+	return turns*inTurn + movedBefore(m.Turn(turns), offset)
+}
+
+// decodedPiece is kept until as much has been taken from it as it has. By then a reader that goes through
+// the array is done with it, and its memory is best used again at once.
+type decodedPiece struct {
+	data  []byte
+	taken atomic.Int64
+}
+
 // copyPiece keeps a piece only if the move leaves some of it, which another read will want.
 func (b codedBlock) copyPiece(ctx context.Context, p piece, m stride.Move, dst []byte) error {
-	size, moved := p.to-p.from, m.Run
-	for _, loop := range m.Loops {
-		moved *= loop.N
-	}
-	takesAll := moved == m.Span() && m.Src <= p.from && p.to <= m.Src+moved
-	if takesAll && len(m.Loops) == 0 {
+	size, moved := p.to-p.from, movedBefore(m, p.to)-movedBefore(m, p.from)
+	if moved == size && len(m.Loops) == 0 {
 		return b.decode(ctx, p, func() []byte { return dst[m.Dst+p.from-m.Src:][:size:size] })
 	}
-	if takesAll {
+	if moved == size {
 		scratch := buffer.Get(size) // no larger than dst
 		defer scratch.Release()
 		err := b.decode(ctx, p, func() []byte { return scratch.Bytes })
 		m.CopyPart(dst, scratch.Bytes, p.from)
 		return err
 	}
-	decoded, err := cache.LoadContext(ctx, b.dataset.Cache, cache.Bulk, pieceKey{b.key(), p.from}, func() (decoded []byte, cost int64, err error) {
-		err = b.decode(ctx, p, func() []byte { decoded = make([]byte, size); return decoded })
-		return decoded, size, err
+	key := pieceKey{b.key(), p.from}
+	decoded, err := cache.LoadContext(ctx, b.dataset.Cache, cache.Bulk, key, func() (*decodedPiece, int64, error) {
+		decoded := &decodedPiece{}
+		return decoded, size, b.decode(ctx, p, func() []byte { decoded.data = make([]byte, size); return decoded.data })
 	})
-	if err == nil {
-		m.CopyPart(dst, decoded, p.from)
+	if err != nil {
+		return err
 	}
-	return err
+	m.CopyPart(dst, decoded.data, p.from)
+	if decoded.taken.Add(moved) >= size {
+		cache.Drop(b.dataset.Cache, cache.Bulk, key)
+	}
+	return nil
 }
 
 // decode asks for its output only once there is room for the work.

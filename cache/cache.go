@@ -159,6 +159,13 @@ func (c *Cache) DropHeld() bool {
 	return held
 }
 
+// Drop forgets the value under key, if there is one.
+func Drop[K comparable](c *Cache, class Class, key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lists[class].Remove(key)
+}
+
 // Stats returns the current counters.
 func (c *Cache) Stats() Stats {
 	c.mu.Lock()
