@@ -92,11 +92,16 @@ type weightedSums struct{ weights, products floatSum }
 
 const weightedSumsBytes = 48
 
-func (s weightedSums) plus(x, w float64) weightedSums {
+func (s *weightedSums) addProduct(x, w float64) {
 	product := float64(w * x)
-	products := s.products.plus(product)
-	products.lost += math.FMA(w, x, -product)
-	return weightedSums{s.weights.plus(w), products}
+	s.products = s.products.plus(product)
+	s.products.lost += math.FMA(w, x, -product)
+}
+
+// total has the count of the weights, since products of 0 are not added.
+func (s weightedSums) total() float64 {
+	s.products.count = s.weights.count
+	return s.products.total()
 }
 
 // mean corrects the quotient by its remainder, so that the mean of equal values is that value.
@@ -105,7 +110,7 @@ func (s weightedSums) mean() float64 {
 	if weight == 0 {
 		return math.NaN()
 	}
-	mean := s.products.total() / weight
+	mean := s.total() / weight
 	correction := (math.FMA(-mean, s.weights.sum, s.products.sum) + math.FMA(-mean, s.weights.lost, s.products.lost)) / weight
 	if math.IsNaN(correction) { // there was an infinity
 		return mean
@@ -169,27 +174,29 @@ func weightedTotalsOf[T wide](dtype array.DType, n needs, results int, least, gr
 }
 
 func (t *weightedTotals[T]) AddColumns(m matrix, data []byte) {
-	all := pairsIn[T](data)
 	for r := range m.rows {
-		for i := range m.width {
-			t.add(m.at+i, all[r*m.pitch+i:][:1])
-		}
+		t.add(m.at, 1, pairsIn[T](data)[r*m.pitch:][:m.width])
 	}
 }
 
 func (t *weightedTotals[T]) AddRows(m matrix, data []byte) {
 	for r := range m.rows {
-		t.add(m.at+r, pairsIn[T](data)[r*m.pitch:][:m.width])
+		t.add(m.at+r, 0, pairsIn[T](data)[r*m.pitch:][:m.width])
 	}
 }
 
-func (t *weightedTotals[T]) add(at int, all []pair[T]) {
-	for _, p := range all {
+// add takes pairs whose results are step apart.
+func (t *weightedTotals[T]) add(first, step int, all []pair[T]) {
+	for i, p := range all {
 		if p.x != p.x || p.w-p.w != 0 {
 			continue
 		}
-		x := float64(p.x)
-		if t.sums[at] = t.sums[at].plus(x, p.w); t.spreads == nil {
+		at, x := first+i*step, float64(p.x)
+		sums := &t.sums[at]
+		if sums.weights = sums.weights.plus(p.w); x != 0 { // most of a histogram is 0
+			sums.addProduct(x, p.w)
+		}
+		if t.spreads == nil {
 			continue
 		}
 		if s := &t.spreads[at]; p.w > 0 {
@@ -209,7 +216,7 @@ func (t *weightedTotals[T]) add(at int, all []pair[T]) {
 func (t *weightedTotals[T]) results(s Statistic, at int, dst []byte) error {
 	switch s {
 	case Sum:
-		fill(dst, at, func(i int) uint64 { return floatBits(t.sums[i].products.total()) })
+		fill(dst, at, func(i int) uint64 { return floatBits(t.sums[i].total()) })
 	case Mean:
 		fill(dst, at, func(i int) uint64 { return floatBits(t.sums[i].mean()) })
 	case Std:
