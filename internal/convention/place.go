@@ -87,7 +87,7 @@ func (p *Place) root() (*Place, error) {
 func isSameObject(a, b *hdf.Object) bool { return a.File() == b.File() && a.Address() == b.Address() }
 
 // isLasting tells what is wrong in a file from a failure that may pass.
-func isLasting(err error) bool { return h5.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
+func isLasting(err error) bool { return fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
 
 // A reader looks around a dataset. What is absent or damaged is empty, and so is all that is found from there.
 type reader struct {

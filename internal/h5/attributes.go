@@ -7,6 +7,7 @@ import (
 	"runfs/hdf"
 	"runfs/internal/array"
 	"runfs/internal/datafile"
+	"runfs/internal/fault"
 )
 
 // Attributes are an object's attributes, by name.
@@ -22,7 +23,7 @@ func AttributesOf(objects ...*hdf.Object) (Attributes, error) {
 		}
 		for _, attribute := range list {
 			// A failure that may pass must not be kept as an attribute that cannot be read.
-			if attribute.Err != nil && !IsMalformed(attribute.Err) {
+			if attribute.Err != nil && !fault.IsMalformed(attribute.Err) {
 				return nil, attribute.Err
 			}
 			merged[attribute.Name] = attribute

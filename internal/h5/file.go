@@ -10,6 +10,7 @@ import (
 	"runfs/hdf"
 	"runfs/internal/datafile"
 	"runfs/internal/diskcache"
+	"runfs/internal/fault"
 	"runfs/internal/parallel"
 	"runfs/internal/store"
 	"runfs/internal/work"
@@ -166,7 +167,7 @@ func (f *File) Object(path string) (*hdf.Object, error) {
 // Has reports whether there is an object at that path.
 func (f *File) Has(path string) (bool, error) {
 	_, err := f.Object(path)
-	if IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return false, nil
 	}
 	return err == nil, err

@@ -77,7 +77,7 @@ func (l *linkedFiles) follow(ref reference) *target {
 	}
 	ref.from.opener.naming.Store(ref.from.name, true)
 	t = l.open(ref)
-	if t.err != nil && !IsMalformed(t.err) && !errors.Is(t.err, fs.ErrNotExist) {
+	if t.err != nil && !fault.IsMalformed(t.err) && !errors.Is(t.err, fs.ErrNotExist) {
 		t = &target{err: t.err, mayPass: true}
 	}
 	l.mu.Lock()

@@ -106,7 +106,7 @@ func (f *File) members(ctx context.Context, group *hdf.Object, prefix string) ([
 	members := make([]member, len(links))
 	return members, parallel.Each(ctx, len(links), func(i int) error {
 		m, err := f.member(group, links[i])
-		if IsMalformed(err) || errors.Is(err, fs.ErrNotExist) {
+		if fault.IsMalformed(err) || errors.Is(err, fs.ErrNotExist) {
 			m.lost, err = fmt.Errorf("%s: %w", m.name, err), nil
 		}
 		members[i] = m

@@ -10,6 +10,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/array"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/quantity"
 )
@@ -37,8 +38,8 @@ func (r *reader) note(format string, args ...any) {
 // failed reports whether there is an error, and keeps it.
 func (r *reader) failed(err error) bool {
 	switch {
-	case err == nil, h5.IsAbsent(err):
-	case h5.IsMalformed(err):
+	case err == nil, fault.IsAbsent(err):
+	case fault.IsMalformed(err):
 		r.note("%v", err)
 	case r.err == nil:
 		r.err = err

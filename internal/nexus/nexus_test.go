@@ -9,6 +9,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
+	"runfs/internal/fault"
 	"runfs/internal/format/cbf"
 	"runfs/internal/h5"
 	"runfs/internal/store"
@@ -33,7 +34,7 @@ func FuzzExperiment(f *testing.F) {
 		copy(data[int(at)%len(data):], patch)
 		location := files.Embedded(fstest.MapFS{"master.h5": {Data: data}}, "eiger").Child("master.h5")
 		file, err := (&h5.Opener{Cache: cache.New(1 << 22)}).Open(location)
-		if h5.IsMalformed(err) {
+		if fault.IsMalformed(err) {
 			return
 		} else if err != nil {
 			t.Fatal(err)

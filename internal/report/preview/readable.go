@@ -7,7 +7,6 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/report/stats"
 )
 
@@ -29,7 +28,7 @@ func (d *damage) note() string {
 }
 
 // isLasting tells bad or missing data from a failure that may pass, which a cached picture must not show.
-func isLasting(err error) bool { return h5.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
+func isLasting(err error) bool { return fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
 
 // read appends count values to r.values, with NaN for those that are lost.
 func (r *reader) read(ctx context.Context, first, count int64) error {

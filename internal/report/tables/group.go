@@ -10,7 +10,6 @@ import (
 	"runfs/internal/convention"
 	"runfs/internal/fault"
 	"runfs/internal/format"
-	"runfs/internal/h5"
 )
 
 // Group is a CSV with a column for each of a group's numeric vectors that is as long as the
@@ -58,7 +57,7 @@ func Group(ctx context.Context, place *convention.Place) (format.Content, int64,
 // vectorAt is the values of a dataset of numbers with one axis, and their memory. They are nil for anything else.
 func vectorAt(ctx context.Context, group *convention.Place, link hdf.Link) (array.Array, int64, error) {
 	place, err := group.Open(link.Name)
-	if link.Kind == hdf.SoftLink && h5.IsAbsent(err) || err == nil && place.Object.Kind() != hdf.KindDataset {
+	if link.Kind == hdf.SoftLink && fault.IsAbsent(err) || err == nil && place.Object.Kind() != hdf.KindDataset {
 		return nil, 0, nil
 	}
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 
 	"runfs/internal/fault"
 	"runfs/internal/format"
-	"runfs/internal/h5"
 	"runfs/internal/report/inventory"
 	"runfs/internal/report/stats"
 	"runfs/internal/run"
@@ -22,7 +21,7 @@ func Keys(ctx context.Context, v view.View) (format.Content, error) {
 	header := []any{"source", "key", "dtype", "entry_shape", "units", "path"}
 	return byKey(ctx, v, "keys.csv", v.Run.Whole.Sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
 		form := key.Form(ctx, v)
-		if form.Err != nil && !h5.IsMalformed(form.Err) && !errors.Is(form.Err, fault.ErrUnreadable) {
+		if form.Err != nil && !fault.IsMalformed(form.Err) && !errors.Is(form.Err, fault.ErrUnreadable) {
 			return nil, form.Err
 		}
 		return []any{form.DType, inventory.ShapeText(form.Shape[min(1, len(form.Shape)):]), form.Units, key.Path}, nil
@@ -39,7 +38,7 @@ func Changed(ctx context.Context, v view.View) (format.Content, error) {
 	header := []any{"source", "key", "min", "max", "units"}
 	return byKey(ctx, v, "changed.csv", sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
 		cells, err := change(ctx, v, key)
-		if h5.IsMalformed(err) {
+		if fault.IsMalformed(err) {
 			err = v.Run.Incomplete(err)
 		}
 		return cells, err

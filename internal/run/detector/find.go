@@ -9,7 +9,7 @@ import (
 
 	"runfs/cache"
 	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
@@ -93,7 +93,7 @@ func (c *candidate) examine() (err error) {
 	if err == nil {
 		form, err = formOf(c.source, c.kind.MainKey)
 	}
-	if c.isModule = true; h5.IsMalformed(err) {
+	if c.isModule = true; fault.IsMalformed(err) {
 		c.broken, c.keys = err, nil
 		return nil
 	}
@@ -178,7 +178,7 @@ func (d *Detector) listKeys() error {
 			}
 			if d.Kind.cellAxis && len(m.shape) > 0 {
 				form, err := formOf(m.source, name)
-				if err != nil && !h5.IsMalformed(err) {
+				if err != nil && !fault.IsMalformed(err) {
 					return err
 				}
 				// What is damaged is listed, so that opening it says why.

@@ -9,7 +9,6 @@ import (
 	"runfs/internal/array"
 	"runfs/internal/buffer"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/parallel"
@@ -159,7 +158,7 @@ type agreed struct {
 
 func (d *Detector) ids(a *alignment, id ID, rows *index.Rows) (array.Array, error) {
 	k, err := d.key(d.Kind.keyOf(id))
-	if h5.IsMalformed(err) {
+	if fault.IsMalformed(err) {
 		return failing([]int64{rows.Count}, err), nil
 	}
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"runfs/internal/array"
 	"runfs/internal/fault"
-	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/labelled"
 	"runfs/internal/run"
@@ -43,7 +42,7 @@ func (d *Detector) key(name string) (*key, error) {
 	for _, i := range d.examples() {
 		if m := d.modules[i]; slices.Contains(m.keys, name) {
 			example, err := entriesOf(m.source, name, new(index.Index).All())
-			if !h5.IsMalformed(err) {
+			if !fault.IsMalformed(err) {
 				return &key{d, name, example, m.source}, err
 			}
 			failure = cmp.Or(failure, err)
@@ -154,7 +153,7 @@ func (k *key) values(a *alignment, rows *index.Rows) (_ array.Array, err error) 
 		frames := &moduleFrames{key: k, alignment: a, position: position}
 		// The files behind a module must be known before a guest's rights are checked.
 		if a.modules[position].rows != nil && k.detector.modules[position].source.Files[0].Eager() {
-			if _, failure := frames.read(); !h5.IsMalformed(failure) {
+			if _, failure := frames.read(); !fault.IsMalformed(failure) {
 				err = cmp.Or(err, failure)
 			}
 		}
@@ -169,7 +168,7 @@ func (k *key) mask(a *alignment, rows *index.Rows) (array.Array, error) {
 		return nil, nil
 	}
 	mask, err := k.detector.key(k.detector.Kind.MaskKey)
-	if h5.IsMalformed(err) {
+	if fault.IsMalformed(err) {
 		return failing(slices.Concat([]int64{rows.Count, int64(len(a.modules))}, k.frameShape()), err), nil
 	}
 	if err != nil {
@@ -212,7 +211,7 @@ func (k *key) describe(a *alignment, rows *index.Rows, info map[string]any) erro
 		e, _ := entriesOf(k.detector.modules[i].source, k.name, own)
 		described := map[string]any{}
 		for _, add := range e.Info {
-			if err := add(described); err != nil && !h5.IsMalformed(err) {
+			if err := add(described); err != nil && !fault.IsMalformed(err) {
 				return err
 			}
 		}

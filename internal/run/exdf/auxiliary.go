@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 	"runfs/internal/run"
 )
 
@@ -16,9 +16,9 @@ func (f *File) readAuxiliaryList() error {
 		if err == nil {
 			items, err = d.Strings()
 		}
-		if h5.IsMalformed(err) && !h5.IsAbsent(err) {
+		if fault.IsMalformed(err) && !fault.IsAbsent(err) {
 			f.note("its %s sources are left out: %v", section, err)
-		} else if err != nil && !h5.IsAbsent(err) {
+		} else if err != nil && !fault.IsAbsent(err) {
 			return err
 		}
 		slices.Sort(items)

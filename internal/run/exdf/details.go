@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 	"runfs/internal/parallel"
 )
 
@@ -46,7 +46,7 @@ func (d *details) Timestamps(trains, nanoseconds []uint64) error {
 // timestamps may be fewer than the trains. One that is NaT, or before 1970, is 0.
 func (f *File) timestamps() ([]uint64, error) {
 	d, err := f.uncached("/INDEX/timestamp")
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil, nil
 	}
 	if err != nil {

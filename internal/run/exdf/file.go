@@ -27,7 +27,7 @@ func (f *File) note(format string, args ...any) {
 
 func (f *File) required(path string) (*h5.Dataset, error) {
 	d, err := f.uncached(path)
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil, fault.New(run.ErrOtherLayout, "%s: not an EXDF file: it has no %s", f.Location, path[1:])
 	}
 	return d, err
@@ -45,7 +45,7 @@ func (f *File) uncached(path string) (*h5.Dataset, error) {
 func (f *File) readVersion() error {
 	f.version = "0.5"
 	d, err := f.uncached("/METADATA/dataFormatVersion")
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil
 	}
 	if err != nil {

@@ -2,7 +2,7 @@ package exdf
 
 import (
 	"runfs/internal/array"
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 )
 
 // readFlags finds the suspect trains. Those that have no flag are judged by the order of their IDs.
@@ -30,7 +30,7 @@ func (f *File) readFlags() error {
 // storedFlags has 0 or 1 for each train that has a flag, of whatever type.
 func (f *File) storedFlags() ([]byte, error) {
 	d, err := f.uncached("/INDEX/flag")
-	if f.version == "0.5" || h5.IsAbsent(err) {
+	if f.version == "0.5" || fault.IsAbsent(err) {
 		return nil, nil
 	}
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"runfs/hdf"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 )
 
@@ -28,7 +29,7 @@ func (f *File) examineUnlisted(report func(source string, problems []error)) {
 		if err == nil {
 			links, err = object.Links()
 		}
-		if err != nil && !h5.IsAbsent(err) { // which each of its listed groups reports
+		if err != nil && !fault.IsAbsent(err) { // which each of its listed groups reports
 			report(source, []error{err})
 		}
 		for _, link := range links {

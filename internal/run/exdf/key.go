@@ -48,7 +48,7 @@ func (s *source) key(name string) (*key, error) {
 		k.first = f.File
 		return keyDataset(f.File, k.path)
 	})
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		err = fault.Unreadable(err)
 	}
 	if err != nil {
@@ -86,7 +86,7 @@ func (k *key) firstWithRows(group string) (int, error) {
 					return part, int64(len(k.path)), nil
 				}
 			}
-			if err != nil && !h5.IsMalformed(err) {
+			if err != nil && !fault.IsMalformed(err) {
 				return index.NoPart, 0, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 )
 
@@ -30,7 +31,7 @@ func (f *File) cutToWritten() error {
 	p := progress{f.trains.len(), f.trains.len()}
 	for _, path := range []string{"/INDEX/flag", "/INDEX/timestamp"} {
 		d, err := f.uncached(path)
-		if err != nil && !h5.IsMalformed(err) {
+		if err != nil && !fault.IsMalformed(err) {
 			return err
 		}
 		if err == nil && f.version != "0.5" {
@@ -40,7 +41,7 @@ func (f *File) cutToWritten() error {
 		}
 	}
 	for _, item := range f.list {
-		if err := f.limitByGroup(&p, item); err != nil && !h5.IsMalformed(err) {
+		if err := f.limitByGroup(&p, item); err != nil && !fault.IsMalformed(err) {
 			return err
 		}
 	}
@@ -61,7 +62,7 @@ func (f *File) limitByGroup(p *progress, item listed) error {
 	var passing error
 	err = f.eachKey(item, func(d *h5.Dataset, err error) {
 		if err != nil {
-			if !h5.IsMalformed(err) {
+			if !fault.IsMalformed(err) {
 				passing = err
 			}
 			return

@@ -1,12 +1,15 @@
 package exdf
 
-import "runfs/internal/h5"
+import (
+	"runfs/internal/fault"
+	"runfs/internal/h5"
+)
 
 // pinSources holds an overview to the sizes that it recorded of the run's files. Its index
 // is a copy of theirs, so it would give the rows of a rewritten file to the wrong trains.
 func (f *File) pinSources() error {
 	nameList, err := f.uncached("/.source_files/names")
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil
 	}
 	if err != nil {

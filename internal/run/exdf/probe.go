@@ -3,14 +3,14 @@ package exdf
 import (
 	"strings"
 
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 )
 
 // HasName is run.Prober.HasName.
 func (s *source) HasName(name string) (bool, error) {
 	return fromFirst(s, func(f *File) (bool, error) {
 		_, err := f.Object(s.path() + "/" + strings.ReplaceAll(name, ".", "/"))
-		if h5.IsAbsent(err) {
+		if fault.IsAbsent(err) {
 			return false, nil
 		}
 		return err == nil, err

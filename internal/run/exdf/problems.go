@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"runfs/cache"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/work"
 )
@@ -61,7 +62,7 @@ func (f *File) examine() (found findings, passing error) {
 	report := func(source string, problems []error) {
 		for _, err := range problems {
 			found.lines = append(found.lines, fmt.Sprintf("source %s: %v", source, err))
-			if !h5.IsMalformed(err) {
+			if !fault.IsMalformed(err) {
 				passing = err
 			}
 		}

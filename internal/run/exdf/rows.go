@@ -7,6 +7,7 @@ import (
 
 	"runfs/cache"
 	"runfs/hdf"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/work"
@@ -132,7 +133,7 @@ func (f *File) spans(indexPath string) (fileIndex, error) {
 // comes with the error.
 func (f *File) eachKey(item listed, visit func(d *h5.Dataset, err error)) error {
 	group, err := f.Object(item.dataPath())
-	if h5.IsAbsent(err) && item.section == control {
+	if fault.IsAbsent(err) && item.section == control {
 		return nil
 	}
 	if err != nil {

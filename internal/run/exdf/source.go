@@ -9,6 +9,7 @@ import (
 
 	"runfs/cache"
 	"runfs/hdf"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
@@ -41,7 +42,7 @@ func fromFirst[T any](s *source, read func(f *File) (T, error)) (T, error) {
 	value, first := read(s.files[0])
 	err := first
 	for _, f := range s.files[1:] {
-		if !h5.IsMalformed(err) {
+		if !fault.IsMalformed(err) {
 			break
 		}
 		value, err = read(f)
@@ -91,17 +92,17 @@ func (s *source) keyList() (*keyList, error) {
 func (s *source) listKeys(f *File) (*keyList, error) {
 	list := &keyList{paths: map[string]string{}}
 	group, err := f.Object(s.path())
-	if h5.IsAbsent(err) && s.section == control {
+	if fault.IsAbsent(err) && s.section == control {
 		return list, nil
 	}
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil, f.Damaged("the source list has %s, but there is no %s", s.name, s.path())
 	}
 	if err != nil {
 		return nil, err
 	}
 	err = h5.Walk(group, func(path string, object *hdf.Object, err error) error {
-		if err != nil && !h5.IsMalformed(err) {
+		if err != nil && !fault.IsMalformed(err) {
 			return err
 		}
 		// What is damaged is listed, so that opening it says why.
@@ -170,7 +171,7 @@ func (s *source) index(group string, shouldHave func(part int) (bool, error)) (*
 				return err
 			}
 			own, err := s.files[part].spans(path)
-			if h5.IsMalformed(err) {
+			if fault.IsMalformed(err) {
 				own, err = fileIndex{failure: index.Failure{Trains: s.files[part].trains.all(), Cause: err}}, nil
 			}
 			perFile[part], lost[part] = own.spans, own.failure
@@ -206,7 +207,7 @@ func (s *source) RunValues() (map[string]any, error) {
 func (f *File) firstRows(path string, skipped map[string]bool) (map[string]any, error) {
 	values := map[string]any{}
 	group, err := f.Object(path)
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return values, nil
 	}
 	if err != nil {

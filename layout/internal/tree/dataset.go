@@ -7,6 +7,7 @@ import (
 
 	"runfs/hdf"
 	"runfs/internal/convention"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/labelled"
 	"runfs/internal/nexus"
@@ -15,7 +16,7 @@ import (
 
 func (g *group) datasetNode(ctx context.Context, name string, object *hdf.Object) (*Node, error) {
 	d, err := g.file.DatasetOf(object)
-	if h5.IsMalformed(err) {
+	if fault.IsMalformed(err) {
 		return unreadableDataset(object, err), nil
 	}
 	if err != nil {

@@ -103,7 +103,7 @@ func (g *group) lookup(ctx context.Context, name string) (*Node, error) {
 		return nil, fault.ErrNotFound
 	}
 	link, err := g.object.Link(decoded)
-	if h5.IsAbsent(err) {
+	if fault.IsAbsent(err) {
 		return nil, fault.ErrNotFound
 	}
 	if err != nil {
@@ -173,9 +173,9 @@ func (g *group) linkToAncestor(file *hdf.File, address int64) *Node {
 // be stat'ed, and going into it fails. Any other failure may pass, and is that of the lookup.
 func brokenFolder(cause error) (*Node, error) {
 	switch {
-	case h5.IsAbsent(cause) || errors.Is(cause, fs.ErrNotExist):
+	case fault.IsAbsent(cause) || errors.Is(cause, fs.ErrNotExist):
 		return refusedFolder(fault.Unreadable(cause)), nil
-	case h5.IsMalformed(cause):
+	case fault.IsMalformed(cause):
 		return refusedFolder(cause), nil
 	}
 	return nil, cause

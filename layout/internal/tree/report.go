@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"runfs/internal/h5"
+	"runfs/internal/fault"
 	"runfs/internal/names"
 	"runfs/internal/parallel"
 	"runfs/internal/quantity"
@@ -40,7 +40,7 @@ func (f runFolder) runNames() (all []string) {
 // metadata says what is wrong in place of failing, since the rest of a report is still true.
 func (f runFolder) metadata() (map[string]any, error) {
 	metadata, err := f.Run.Whole.Details.Metadata()
-	if h5.IsMalformed(err) {
+	if fault.IsMalformed(err) {
 		return map[string]any{"error": err.Error()}, nil
 	}
 	return metadata, err

@@ -8,7 +8,6 @@ import (
 	"runfs/internal/datafile"
 	"runfs/internal/fault"
 	"runfs/internal/format"
-	"runfs/internal/h5"
 	"runfs/internal/names"
 	"runfs/internal/run"
 	"runfs/internal/run/detector"
@@ -101,7 +100,7 @@ func (s source) info(context.Context) (any, error) {
 		return nil, err
 	}
 	values, err := s.Source.RunValues()
-	if err != nil && !h5.IsMalformed(err) {
+	if err != nil && !fault.IsMalformed(err) {
 		return nil, err
 	}
 	info := map[string]any{
