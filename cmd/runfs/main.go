@@ -24,9 +24,10 @@ const (
 const rootHelp = `runfs shows European XFEL runs, openPMD series and any HDF5 file as folders of
 plain files, which ls, cat, cp and np.load can read. It never writes to a source.
 
-A SOURCE is a run's folder, a folder of runs, one HDF5 file, a series pattern
-such as data%T.h5, s3://bucket/prefix or https://host/file.h5. In any folder, the
-file @help has the selectors that narrow it, and @errors.log says why a read failed.
+A SOURCE is a run's folder, a folder of runs, one HDF5 file or ADIOS2 dataset, a
+series pattern such as data%T.h5, s3://bucket/prefix or https://host/file.h5. In any
+folder, the file @help has the selectors that narrow it, and @errors.log says why a
+read failed.
 
 Exit codes:
   0  success
