@@ -128,7 +128,8 @@ func (e *element) nextBlock() (b items, ok bool) {
 			b.place.size = int64(sizes.u64())
 		case itemExtremes:
 			parts := c.u16()
-			if c.take(2 * size); parts > 1 {
+			c.take(2 * size)
+			if parts > 1 {
 				c.take(1 + 8 + 2*uint64(b.rank()) + 2*parts*size)
 			}
 		default:

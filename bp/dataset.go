@@ -63,7 +63,8 @@ type stepRecord struct {
 // Open reads the index of a dataset.
 func Open(ctx context.Context, folder Folder, options Options) (*Dataset, error) {
 	d := &Dataset{Options: options, id: opened.Add(1), folder: folder}
-	if d.Name = cmp.Or(d.Name, "."); d.Cache == nil {
+	d.Name = cmp.Or(d.Name, ".")
+	if d.Cache == nil {
 		d.Cache = cache.New(defaultMemory)
 	}
 	if d.Decodes == nil {

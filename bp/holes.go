@@ -21,7 +21,8 @@ func (a *Array) survey() {
 
 // Density estimates the share of the array that blocks cover.
 func (a *Array) Density() float64 {
-	if a.survey(); a.full {
+	a.survey()
+	if a.full {
 		return 1
 	}
 	var covered float64
@@ -37,7 +38,8 @@ func (a *Array) Density() float64 {
 func (a *Array) Next(slabs []Slab, first int64, stored bool) int64 {
 	s := a.search(slabs)
 	found := s.len()
-	if a.survey(); a.full && stored {
+	a.survey()
+	if a.full && stored {
 		return min(first, found)
 	} else if a.full {
 		return found

@@ -153,7 +153,8 @@ func setZFPMode(header *zfp.Header, parameters map[string]string) error {
 		return nil
 	}
 	// Damage to the name of the mode must not pass for its absence.
-	if delete(parameters, "backend"); len(parameters) > 0 {
+	delete(parameters, "backend")
+	if len(parameters) > 0 {
 		return fmt.Errorf("zfp with parameters, but no accuracy, rate or precision: %w", fault.ErrUnsupported)
 	}
 	return nil

@@ -62,7 +62,8 @@ func (s *search) validate(first, bytes int64) error {
 
 func (s *search) read(ctx context.Context, first int64, dst []byte) error {
 	tasks := s.tasks(first, int64(len(dst))/s.Type.storedSize())
-	if s.survey(); !s.full {
+	s.survey()
+	if !s.full {
 		clear(dst)
 	}
 	do := func(i int) error { return s.copyBlock(ctx, tasks[i], dst) }

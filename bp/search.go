@@ -61,7 +61,8 @@ func (s selection) eachPart(first, end int64, visit func(part []edge) bool) {
 				part[axis] = edge{at, at + 1}
 			}
 		}
-		if first += taken; !visit(part) {
+		first += taken
+		if !visit(part) {
 			return
 		}
 	}

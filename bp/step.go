@@ -132,7 +132,8 @@ func (a *assembly) addValue(kind Kind, t Type, stored []byte) {
 			a.Value = t.appendValues([]byte{}, stored)
 		}
 	} else if a.declare(kind, t, 1) && a.countBlock() {
-		if a.Shape[0]++; a.array != nil {
+		a.Shape[0]++
+		if a.array != nil {
 			a.array.Values = append(a.array.Values, t.appendValues(nil, stored))
 		}
 	}

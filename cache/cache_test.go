@@ -153,7 +153,8 @@ func TestWhatIsReservedIsFreedAndComesBack(t *testing.T) {
 		t.Errorf("a quarter should stay: %+v", c.Stats())
 	}
 	release()
-	if releaseRest(); fill() != 16 {
+	releaseRest()
+	if fill() != 16 {
 		t.Errorf("with nothing reserved: %+v", c.Stats())
 	}
 	c.GiveWayTo(func() int64 { return 2 * each })

@@ -117,7 +117,8 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte
 	result := fuse.ReadResult(reply{read})
 	if file.guest != nil || !read.Ready() {
 		req := newRequest(cancel, &in.InHeader)
-		if req.reading = file.inode; file.isReadAhead(in) {
+		req.reading = file.inode
+		if file.isReadAhead(in) {
 			req.ahead = file
 		}
 		// go-fuse takes a buffer for each request, however many wait.

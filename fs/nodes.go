@@ -181,7 +181,8 @@ func (t *nodeTable) held(n *node) item {
 func (t *nodeTable) opened(n *node, it item) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if n.opens++; n.held == nil {
+	n.opens++
+	if n.held == nil {
 		n.held = it
 	}
 }

@@ -70,7 +70,8 @@ func (w *watchdog) reclaim(req request) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, unanswered := w.waiting[req.unique]
-	if delete(w.waiting, req.unique); !unanswered {
+	delete(w.waiting, req.unique)
+	if !unanswered {
 		w.abandoned--
 	}
 	return unanswered

@@ -82,7 +82,8 @@ func canonical(out []byte, t *hdf.Type, data []byte, parts [][]byte) []byte {
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data))[:16] }
 
 func describeValues(v hdf.Values, shape []int64, null bool) expectedValues {
-	if shape = append([]int64{}, shape...); null {
+	shape = append([]int64{}, shape...)
+	if null {
 		shape = nil
 	}
 	return expectedValues{shape, signature(v.Type), digest(canonical(nil, v.Type, v.Data, v.Parts))}
@@ -141,7 +142,8 @@ func describe(t *testing.T, o *hdf.Object, paths map[int64]string, want expected
 		got.Links = describeLinks(t, o, paths)
 	case hdf.KindDataset:
 		d := must(o.Dataset())(t)
-		if got.Data = describeData(t, d, want.Data); d.Storage().Layout == hdf.Chunked {
+		got.Data = describeData(t, d, want.Data)
+		if d.Storage().Layout == hdf.Chunked {
 			got.Chunks = chunkDigest(t, d)
 		}
 	}

@@ -86,7 +86,8 @@ func (c *codec) swapIf(bigEndian bool) {
 }
 
 func (c *codec) integer(t number.Integer) {
-	if c.Class, c.Size = Uint, t.NativeSize(); t.Signed {
+	c.Class, c.Size = Uint, t.NativeSize()
+	if t.Signed {
 		c.Class = Int
 	}
 	if t.Native() {
@@ -104,7 +105,8 @@ func (c *codec) integer(t number.Integer) {
 }
 
 func (c *codec) float(t number.Float) {
-	if c.Class = Float; t.Native() {
+	c.Class = Float
+	if t.Native() {
 		c.swapIf(t.BigEndian)
 		return
 	}
@@ -116,7 +118,8 @@ func (c *codec) float(t number.Float) {
 }
 
 func (c *codec) fixedString(padding int) {
-	if c.Class = String; padding == format.NULPadded {
+	c.Class = String
+	if padding == format.NULPadded {
 		return
 	}
 	c.each(func(_ *expander, dst, src []byte) error {

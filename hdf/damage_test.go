@@ -30,7 +30,8 @@ func firstError(data []byte) error {
 			return
 		}
 		d, openErr := o.Dataset()
-		if err = cmp.Or(err, openErr); d != nil {
+		err = cmp.Or(err, openErr)
+		if d != nil {
 			err = cmp.Or(err, d.Chunks(func(hdf.Chunk) bool { return true }), errorOf(d.ReadValues(nil, 0, min(length(d), 1e6))))
 		}
 	})

@@ -133,7 +133,8 @@ func visitObjects(root *hdf.Object, visit func(*hdf.Object)) (firstErr error) {
 	var enter func(o *hdf.Object)
 	enter = func(o *hdf.Object) {
 		seen[o.Address()] = true
-		if visit(o); o.Kind() != hdf.KindGroup {
+		visit(o)
+		if o.Kind() != hdf.KindGroup {
 			return
 		}
 		links, err := o.Links()

@@ -125,7 +125,8 @@ func TestChunkOffsetsWithUnlimitedInnerAxis(t *testing.T) {
 			all = append(all, slices.Clone(c.Offset))
 			return true
 		})
-		if slices.SortFunc(all, slices.Compare); err != nil || len(all) != 13 || !slices.Equal(all[12], []int64{6, 8, 3}) {
+		slices.SortFunc(all, slices.Compare)
+		if err != nil || len(all) != 13 || !slices.Equal(all[12], []int64{6, 8, 3}) {
 			t.Errorf("%s: %v, %v", name, all, err)
 		}
 		return all

@@ -79,7 +79,8 @@ func TestExtentsHoldWhatReadGives(t *testing.T) {
 				for _, extent := range extents {
 					got = append(got, file[extent.Offset:][:extent.Length]...)
 				}
-				if found++; !bytes.Equal(got, must(readDirty(d, selection, first, count))(t)) {
+				found++
+				if !bytes.Equal(got, must(readDirty(d, selection, first, count))(t)) {
 					t.Fatalf("%s%s: %d from %d of %v are not at %v", name, o.Path(), count, first, selection, extents)
 				}
 			}

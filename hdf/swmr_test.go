@@ -39,7 +39,8 @@ func TestFileGrowsUnderReader(t *testing.T) {
 	root := must(must(hdf.Open(current, int64(len(data)), hdf.Options{Cache: kept}))(t).Root())(t)
 	early := dataset(t, root, "rows")
 	data = fixture(t, "swmr_200.hdf5")
-	if wantInts(t, early, nil, 8, 9, 10); length(early) != 10 {
+	wantInts(t, early, nil, 8, 9, 10)
+	if length(early) != 10 {
 		t.Errorf("the extent changed to %v", early.Shape())
 	}
 	// Push out the header, but keep in use the index as it was for 10 rows.

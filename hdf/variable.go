@@ -61,7 +61,8 @@ func (p *parts) from(ctx context.Context, f *File) *expander {
 }
 
 func (c *codec) variable(t *format.Datatype, base *codec) {
-	if c.Class, c.Size = VarString, partIndexSize; !t.IsString {
+	c.Class, c.Size = VarString, partIndexSize
+	if !t.IsString {
 		c.Class, c.Base = Sequence, base.Type
 	}
 	c.each(func(x *expander, dst, src []byte) error {

@@ -118,7 +118,8 @@ func (v *virtual) within(first, end int64) (found []*mapping, examined int64) {
 		if m.first >= end {
 			break
 		}
-		if examined++; m.end > first && m.target.Below(v.extent, first) < m.target.Below(v.extent, end) {
+		examined++
+		if m.end > first && m.target.Below(v.extent, first) < m.target.Below(v.extent, end) {
 			found = append(found, m)
 		}
 	}

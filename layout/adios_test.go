@@ -65,7 +65,8 @@ func TestStepsOfARunningWriterShowAndEarlierOnesStayReadable(t *testing.T) {
 			s.Errorf("%d trains before and %d after", len(held), len(now))
 		}
 		for path, want := range all {
-			if s.want(path, want); held[path] != nil && !s.wantOldOrStale(held[path], want) {
+			s.want(path, want)
+			if held[path] != nil && !s.wantOldOrStale(held[path], want) {
 				s.Errorf("%s went stale", path)
 			}
 		}

@@ -206,7 +206,8 @@ func checkNames(folder *layout.Node, want []string) error {
 			got = append(got, name)
 		}
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		return mismatch("names", got, want)
 	}
 	return nil

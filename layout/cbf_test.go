@@ -69,7 +69,8 @@ func TestCBFOfADetectorHasNoZerosForGaps(t *testing.T) {
 		s.must(err)
 		want := make([]int32, len(got))
 		for i, value := range values {
-			if want[i] = -1; value > 0 {
+			want[i] = -1
+			if value > 0 {
 				want[i] = int32(value)
 			}
 		}

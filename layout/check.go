@@ -77,7 +77,8 @@ type checker struct {
 func (c *checker) advance(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.done = min(c.done+bytes, c.limit); c.progress != nil {
+	c.done = min(c.done+bytes, c.limit)
+	if c.progress != nil {
 		c.progress(c.done, c.total)
 	}
 }

@@ -85,7 +85,8 @@ func TestCheckReportsWhateverFailsARead(t *testing.T) {
 		t.Run(c.folder+"/"+c.source+"/"+c.harmed, func(t *testing.T) {
 			t.Parallel()
 			s := settledScene(t, c.folder)
-			if s.open(quiet, "d/"+c.source); checked(t, s.tree, true) != "" {
+			s.open(quiet, "d/"+c.source)
+			if checked(t, s.tree, true) != "" {
 				t.Fatalf("the sound data has problems: %s", checked(t, s.tree, true))
 			}
 			sound, random, found := s.fixture(c.folder+"/"+c.harmed), rand.New(rand.NewPCG(1, 2)), 0

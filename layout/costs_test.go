@@ -32,7 +32,8 @@ func TestCachedValuesStateTheirCost(t *testing.T) {
 			s.node(fmt.Sprintf(c.path, 10000+i))
 		}
 		heap, stated = liveHeap()-heap, s.counter("cache", "bytes")-stated
-		if t.Logf("%s: %d bytes, stated as %d", name, heap, stated); stated < heap*4/5 {
+		t.Logf("%s: %d bytes, stated as %d", name, heap, stated)
+		if stated < heap*4/5 {
 			t.Errorf("%s: the cache understates what it holds", name)
 		}
 	}

@@ -79,7 +79,8 @@ func (m *detectorModel) image(e modelEntry) modelImage {
 	for module, f := range e.modules {
 		for i, value := range f.Data {
 			pixel := &image.pixels[module*len(f.Data)+i]
-			if pixel.value, pixel.isGap = value, false; f.Mask != nil {
+			pixel.value, pixel.isGap = value, false
+			if f.Mask != nil {
 				pixel.mask = f.Mask[i]
 			}
 		}
@@ -133,7 +134,8 @@ func (image modelImage) take(axis int, positions []int, drop bool) modelImage {
 			taken.pixels = append(taken.pixels, block[position*inner:][:inner]...)
 		}
 	}
-	if taken.shape[axis] = len(positions); drop {
+	taken.shape[axis] = len(positions)
+	if drop {
 		taken.shape = slices.Delete(taken.shape, axis, axis+1)
 	}
 	return taken

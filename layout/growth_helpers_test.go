@@ -136,7 +136,8 @@ func (s *scene) wantTrains(path string, want ...uint64) {
 	raw := s.read(path + "train_ids.raw")
 	got := make([]uint64, len(raw)/8)
 	_, err := binary.Decode(raw, binary.LittleEndian, got)
-	if s.must(err); !slices.Equal(got, want) {
+	s.must(err)
+	if !slices.Equal(got, want) {
 		s.Errorf("the trains are %v, want %v", got, want)
 	}
 }

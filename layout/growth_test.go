@@ -58,7 +58,8 @@ func TestNewFileExtendsTheRun(t *testing.T) {
 		t.Error("a new file spoilt one that was open")
 	}
 	after := s.generation()
-	if s.open(quiet, "."); s.generation() != after {
+	s.open(quiet, ".")
+	if s.generation() != after {
 		t.Error("user.generation differs in another tree of the same files")
 	}
 }
@@ -199,7 +200,8 @@ func TestVirtualSourceAppearsAndChanges(t *testing.T) {
 	s.open(layout.Options{AllowPaths: []string{s.folder}}, overview)
 	generations := map[string]bool{}
 	for _, stage := range [][]byte{nil, s.second, nil, s.second[:2000], s.second} {
-		if s.write(source, stage); stage == nil {
+		s.write(source, stage)
+		if stage == nil {
 			s.must(os.Remove(s.path(source)))
 		}
 		if len(stage) == len(s.second) {

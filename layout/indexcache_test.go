@@ -48,7 +48,8 @@ func TestARunThatWasSeenBeforeOpensOnlyTheFilesThatAreRead(t *testing.T) {
 		t.Errorf("entering opened %d files", open)
 	}
 	before := s.counter("index_cache", "hits")
-	if s.wantProblems(); s.counter("index_cache", "hits")-before != int64(files) {
+	s.wantProblems()
+	if s.counter("index_cache", "hits")-before != int64(files) {
 		t.Error("the findings were not kept")
 	}
 	s.must(os.Chmod(s.path("run/RAW-R0042-DA01-S00000.h5"), 0o600))

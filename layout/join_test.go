@@ -40,7 +40,8 @@ func wantSameUnderSelectors(t *testing.T, joined, single *layout.Tree, starts ..
 			for _, folder := range []string{start + first, start + first + "/" + examples[random.IntN(len(examples))]} {
 				for _, name := range []string{"data.npy", "counts.npy", "cell_ids.npy", "stats/mean.npy", "stats/groups.csv", "data.h5"} {
 					got, want := outcome(joined, folder+"/"+name), outcome(single, folder+"/"+name)
-					if read += len(want) / 100; got != want || want == "EIO" {
+					read += len(want) / 100
+					if got != want || want == "EIO" {
 						t.Errorf("%s/%s is %.20q, and in one run %.20q", folder, name, got, want)
 					}
 				}
@@ -192,7 +193,8 @@ func TestJoiningCostsNoMoreThanEnteringEachRun(t *testing.T) {
 	join := []string{"@join=r0001:end/"}
 	for _, path := range []string{"train_ids.npy", detectorKey + "counts.npy"} {
 		joined, apart := costOf(join, path), costOf(each, path)
-		if t.Logf("%s: %+v joined, and %+v apart", path, joined, apart); joined.opened != runs || joined.bytes > apart.bytes || joined.misses > apart.misses {
+		t.Logf("%s: %+v joined, and %+v apart", path, joined, apart)
+		if joined.opened != runs || joined.bytes > apart.bytes || joined.misses > apart.misses {
 			t.Errorf("%s costs more in a join", path)
 		}
 	}

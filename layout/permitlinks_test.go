@@ -62,7 +62,8 @@ func TestAGuestsRightsDoNotDependOnWhatOthersRead(t *testing.T) {
 		for _, shown := range []layout.Shown{layout.ShownName, layout.ShownContent, layout.ShownXattrs} {
 			s.open(options, ".")
 			alone := allowed(name, shown)
-			if s.tree = used; allowed(name, shown) != alone {
+			s.tree = used
+			if allowed(name, shown) != alone {
 				t.Errorf("%s, as %d: allowed is %t only until the owner has read", name, shown, alone)
 			}
 		}

@@ -41,7 +41,8 @@ func (r *manyFiles) addFile() {
 // look is one refresh, and asks for what needs the index of every file.
 func (r *manyFiles) look() {
 	node, err := r.tree.Resolve(context.Background(), detectorKey+"counts.raw")
-	if r.must(err); node.Size() != int64(8*4*r.files) {
+	r.must(err)
+	if node.Size() != int64(8*4*r.files) {
 		r.Fatalf("%d trains show of %d files", node.Size()/8, r.files)
 	}
 }

@@ -84,7 +84,8 @@ func describeLoss(all, failing []uint64) string {
 		for count < len(failing) && failing[count] == all[at+count] {
 			count++
 		}
-		if text += fmt.Sprint(failing[0]); count > 1 {
+		text += fmt.Sprint(failing[0])
+		if count > 1 {
 			text += fmt.Sprint(" to ", failing[count-1])
 		}
 		if failing = failing[count:]; len(failing) > 0 {

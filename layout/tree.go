@@ -99,7 +99,8 @@ func open(opts Options, locate func(*catalog.Catalog) (catalog.Place, error)) (*
 	t.index = diskcache.New(opts.IndexCache, t.cache)
 	t.version, t.log = opts.Version, cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	var err error
-	if t.portable = opts.Portable; opts.Format != "" {
+	t.portable = opts.Portable
+	if opts.Format != "" {
 		if t.form, err = format.Named(opts.Format); err != nil {
 			return nil, err
 		}

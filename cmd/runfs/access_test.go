@@ -17,7 +17,8 @@ func catAsGuest(t *testing.T, path string, groups ...uint32) mounttest.Result {
 
 func wantRefused(t *testing.T, result mounttest.Result) {
 	t.Helper()
-	if wantText(t, result.Stderr, "Permission denied"); result.Stdout != "" {
+	wantText(t, result.Stderr, "Permission denied")
+	if result.Stdout != "" {
 		t.Errorf("a second user read %d bytes", len(result.Stdout))
 	}
 }

@@ -89,7 +89,8 @@ func TestPassesInChunkOrderDecodeOnce(t *testing.T) {
 			noError(t, err)
 			defer tree.Close()
 			before := hdf.ChunksDecoded()
-			if pass(tree); hdf.ChunksDecoded()-before != c.chunks {
+			pass(tree)
+			if hdf.ChunksDecoded()-before != c.chunks {
 				t.Errorf("%s of %s: %d decodes of %d chunks", what, path, hdf.ChunksDecoded()-before, c.chunks)
 			}
 		}
@@ -99,7 +100,8 @@ func TestPassesInChunkOrderDecodeOnce(t *testing.T) {
 			plan, err := export.Prepare(t.Context(), tree, path+"/data.npy", dest, export.Options{Jobs: 2})
 			noError(t, err)
 			_, err = plan.Run(t.Context())
-			if noError(t, err); !bytes.HasSuffix(readFile(t, dest), want) || !bytes.HasPrefix(readFile(t, dest), []byte("\x93NUMPY")) {
+			noError(t, err)
+			if !bytes.HasSuffix(readFile(t, dest), want) || !bytes.HasPrefix(readFile(t, dest), []byte("\x93NUMPY")) {
 				t.Errorf("the export of %s has wrong bytes", path)
 			}
 		})
@@ -170,7 +172,8 @@ func TestVirtualDatasetOverSparseDataHasHoles(t *testing.T) {
 	mounttest.Output(t, mounttest.Shell(t, d.Root, `cp vast/data.raw "$1"`, copied))
 	got := make([]byte, 8)
 	_, err := openFile(t, copied).ReadAt(got, 4*(12<<29+5))
-	if noError(t, err); !bytes.Equal(got, []byte{0, 0, 0, 0, 1, 0, 0, 0}) {
+	noError(t, err)
+	if !bytes.Equal(got, []byte{0, 0, 0, 0, 1, 0, 0, 0}) {
 		t.Errorf("got %v", got)
 	}
 	if served := d.Counter(t, "fuse", "bytes_read"); served > 1<<20 {

@@ -133,7 +133,8 @@ func TestTerminalGetsNoControlCharacters(t *testing.T) {
 		`\x93NUMPY\x01\x00`:   {"cat", folder, name + "/entry/image/data.npy"},
 	} {
 		shown := onTerminal(t, mounttest.Command(t, args...))
-		if wantText(t, shown, want); strings.ContainsFunc(shown, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+		wantText(t, shown, want)
+		if strings.ContainsFunc(shown, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 			t.Errorf("%s showed %q", args[0], shown)
 		}
 	}

@@ -26,7 +26,8 @@ func TestFindGivesNoShapeThatALostFileHasCut(t *testing.T) {
 	run := copyOf(t, demoRun)
 	mounttest.Output(t, mounttest.Shell(t, run, `truncate -s 100 *DA01-S00000.h5`))
 	got := runfs(t, "find", run, "intensity")
-	if wantText(t, got.Stderr, "DA01-S00000.h5"); got.Stdout != xgmKey+"\t<f4\t?\tμJ\n" {
+	wantText(t, got.Stderr, "DA01-S00000.h5")
+	if got.Stdout != xgmKey+"\t<f4\t?\tμJ\n" {
 		t.Errorf("it prints %q", got.Stdout)
 	}
 }

@@ -92,7 +92,8 @@ func startOnTerminal(t *testing.T, cmd *exec.Cmd) (keyboard io.Writer) {
 	reading.Go(func() { shown, _ = io.ReadAll(screen) }) // ends with EIO
 	t.Cleanup(func() {
 		_ = p.Kill()
-		if reading.Wait(); t.Failed() {
+		reading.Wait()
+		if t.Failed() {
 			t.Logf("the terminal showed %.3000q", shown)
 		}
 	})

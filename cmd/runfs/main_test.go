@@ -44,7 +44,8 @@ func expected(t testing.TB, folder, path string) (found expectation) {
 	t.Helper()
 	for line := range bytes.Lines(readFile(t, mounttest.Path("testdata", folder, "cases.jsonl"))) {
 		var about struct{ Path string }
-		if noError(t, json.Unmarshal(line, &about)); about.Path == path {
+		noError(t, json.Unmarshal(line, &about))
+		if about.Path == path {
 			noError(t, json.Unmarshal(line, &found))
 		}
 	}

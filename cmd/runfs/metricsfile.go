@@ -113,7 +113,8 @@ func (m *metricsFile) start(log *slog.Logger) {
 // stop removes the file, which would pass for that of a daemon that is idle.
 func (m *metricsFile) stop() {
 	close(m.stopping)
-	if <-m.ended; m.written != nil && !m.isTakenOver() {
+	<-m.ended
+	if m.written != nil && !m.isTakenOver() {
 		os.Remove(m.path)
 	}
 }

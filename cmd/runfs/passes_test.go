@@ -145,7 +145,8 @@ func TestATerminalShowsAPass(t *testing.T) {
 		shown := false
 		for lines := bufio.NewReader(screen); !shown; {
 			line, err := lines.ReadString('%')
-			if shown = strings.Contains(line, "statistics of /endless"); err != nil {
+			shown = strings.Contains(line, "statistics of /endless")
+			if err != nil {
 				t.Errorf("%s showed no pass: %q", args[0], line)
 				break
 			}

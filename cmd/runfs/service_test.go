@@ -110,7 +110,8 @@ func TestUnitIsReadyReloadsAndIsUpgraded(t *testing.T) {
 	next, hearNext := startUnit(t, source, root)
 	wantFrames(t, "a file from before the upgrade", readFile(t, fmt.Sprint("/proc/self/fd/", file.Fd())))
 	file.Close()
-	if hearOld("STOPPING=1"); old.Wait().Code != 0 {
+	hearOld("STOPPING=1")
+	if old.Wait().Code != 0 {
 		t.Errorf("systemd would restart the old instance: %+v", old.Wait())
 	}
 	wantFrames(t, "the next instance", readFile(t, filepath.Join(root, framesNPY)))
@@ -178,7 +179,8 @@ func TestEachUserReadsTheirOwnCausesAndIsCounted(t *testing.T) {
 		}
 		wantLine(t, string(readFile(t, d.Path(".runfs/errors.log"))), fmt.Sprintf(" uid=%d ", uid), cause)
 	}
-	if wantLine(t, own[ada], "linked/x.h5", "permission denied"); strings.Contains(own[ada], source) {
+	wantLine(t, own[ada], "linked/x.h5", "permission denied")
+	if strings.Contains(own[ada], source) {
 		t.Errorf("a refusal names a file behind it:\n%s", own[ada])
 	}
 	wantLine(t, d.Stderr(), "level=ERROR", "uid=60002", "damaged")

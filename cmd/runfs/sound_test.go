@@ -39,7 +39,8 @@ func TestDamageNamesItsTrains(t *testing.T) {
 		}
 	}
 	listed := runfs(t, "check", "--sound-trains", run)
-	if wantLine(t, listed.Stderr, xgmKey, "(10061 to 10070)"); listed.Stdout != want || listed.Code != exitProblems {
+	wantLine(t, listed.Stderr, xgmKey, "(10061 to 10070)")
+	if listed.Stdout != want || listed.Code != exitProblems {
 		t.Errorf("got %+v", listed)
 	}
 	noError(t, os.WriteFile(filepath.Join(run, "sound.csv"), []byte(listed.Stdout), 0o644))
@@ -58,7 +59,8 @@ func TestSoundTrainsOfWholeAndLostFiles(t *testing.T) {
 	}
 	noError(t, os.Truncate(filepath.Join(run, "RAW-R0042-AGIPD00-S00001.h5"), 100)) // which has 10032 to 10063
 	lost := runfs(t, "check", "--sound-trains", run)
-	if wantText(t, lost.Stdout, "\n10031\n10064\n"); lost.Code != exitProblems || strings.Count(lost.Stdout, "\n") != 101-32 {
+	wantText(t, lost.Stdout, "\n10031\n10064\n")
+	if lost.Code != exitProblems || strings.Count(lost.Stdout, "\n") != 101-32 {
 		t.Errorf("after a loss: %+v", lost)
 	}
 	wantFailure(t, runfs(t, "check", "--sound-trains", mounttest.Path("testdata/plain/tree.h5")), exitFailure, "no run")

@@ -104,7 +104,8 @@ func TestSignalEndsAStalledExport(t *testing.T) {
 	signalled := time.Now()
 	noError(t, process.Signal(syscall.SIGTERM))
 	wantFailure(t, process.Wait(), exitFailure, "interrupted")
-	if wantPrompt(t, signalled); isStaged() {
+	wantPrompt(t, signalled)
+	if isStaged() {
 		t.Error("something was left at DEST")
 	}
 }

@@ -42,7 +42,8 @@ func TestReadersOutliveChmodAndMv(t *testing.T) {
 			noError(t, os.WriteFile(copied, mapped, 0o600))
 			npy, err := io.ReadAll(frames)
 			noError(t, err)
-			if wantFrames(t, "an open file", npy); !bytes.HasSuffix(npy, readFile(t, copied)) {
+			wantFrames(t, "an open file", npy)
+			if !bytes.HasSuffix(npy, readFile(t, copied)) {
 				t.Error("the memory map has other bytes")
 			}
 		})

@@ -21,7 +21,8 @@ func (f *formatFlag) String() string {
 }
 
 func (f *formatFlag) Set(name string) (err error) {
-	if f.Format = nil; name != "" {
+	f.Format = nil
+	if name != "" {
 		f.Format, err = format.Named(name)
 	}
 	return err

@@ -116,7 +116,8 @@ func (o *Opener) Open(location store.Location, info store.Info, earlier *File) (
 	if err != nil {
 		return nil, err
 	}
-	if f.active = d.Active; o.Eager {
+	f.active = d.Active
+	if o.Eager {
 		err = f.parts.openAll()
 	}
 	return f, err

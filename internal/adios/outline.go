@@ -156,17 +156,20 @@ func (o *Outline) add(found bp.Outline) {
 	step := make(Step, len(found.Variables))
 	for i, v := range found.Variables {
 		known := before.Variable(v.Name)
-		if step[i] = known; known != nil && sameVariable(known, &v) {
+		step[i] = known
+		if known != nil && sameVariable(known, &v) {
 			continue
 		}
-		if step[i] = &v; known != nil {
+		step[i] = &v
+		if known != nil {
 			v.Name = known.Name
 		} else {
 			o.weight += int64(len(v.Name))
 		}
 		o.weight += int64(112 + 8*len(v.Shape) + len(v.Value))
 	}
-	if o.weight += 96; slices.Equal(step, before) {
+	o.weight += 96
+	if slices.Equal(step, before) {
 		step = before
 	} else {
 		o.weight += int64(8 * len(step))
@@ -182,7 +185,8 @@ func (o *Outline) set(name string, c change) {
 	if c.value.equal(timeline.At(c.step)) {
 		return
 	}
-	if o.weight += 96 + c.value.weight(); timeline == nil {
+	o.weight += 96 + c.value.weight()
+	if timeline == nil {
 		o.weight += int64(64 + len(name))
 	}
 	o.Attributes[name] = append(timeline, c)

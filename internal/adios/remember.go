@@ -71,7 +71,8 @@ func codeStep(c *diskcache.Coder, step *Step, before Step) {
 				place = i + 1
 			}
 		}
-		switch diskcache.Number(c, &place); {
+		diskcache.Number(c, &place)
+		switch {
 		case place > 0 && place <= len(before) && *v == nil:
 			*v = before[place-1]
 			return

@@ -83,7 +83,8 @@ func (s *stacked) Chunks() Chunks {
 func (g *gathered) Chunks() Chunks {
 	for entry := int64(0); entry < g.shape[0]; {
 		s := g.parts.Stretch(entry)
-		if entry += s.Count; s.Part == Blank {
+		entry += s.Count
+		if s.Part == Blank {
 			continue
 		}
 		if part, err := g.open(s.Part); err == nil && slices.Equal(part.Shape()[1:], g.shape[1:]) {
@@ -99,7 +100,8 @@ func (r *reshaped) Chunks() Chunks {
 	inner, innerShape := ChunksOf(r.Array), r.Array.Shape()
 	shape, at := make([]int64, len(r.shape)), 0
 	for i, extent := range r.shape {
-		if shape[i] = 1; extent == 1 {
+		shape[i] = 1
+		if extent == 1 {
 			continue
 		}
 		for at < len(innerShape) && innerShape[at] == 1 {

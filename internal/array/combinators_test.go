@@ -49,7 +49,8 @@ func randomSlice(r *rand.Rand, a Array, d dense) (Array, dense) {
 	return Slice(a, region), tabulate(region.Shape(), func(index []int64) byte {
 		var full []int64
 		for _, axis := range region {
-			if full = append(full, axis.Start); !axis.Dropped {
+			full = append(full, axis.Start)
+			if !axis.Dropped {
 				full[len(full)-1], index = axis.Start+index[0]*axis.Step, index[1:]
 			}
 		}

@@ -22,7 +22,8 @@ func newOnDisk(random *rand.Rand, rows, rowLen int64) onDisk {
 	data := make([]byte, rows*rowLen)
 	for at := 0; at < len(data); {
 		run := data[at:min(len(data), at+1+random.IntN(3*int(rowLen)))]
-		if at += len(run); random.IntN(2) == 0 {
+		at += len(run)
+		if random.IntN(2) == 0 {
 			for i := range run {
 				run[i] = byte(1 + random.IntN(255))
 			}
@@ -131,7 +132,8 @@ func (s *slowFiles) Open(part int) (Array, error) {
 	time.Sleep(10 * time.Millisecond)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.now--; part == 50 {
+	s.now--
+	if part == 50 {
 		return nil, errors.New("lost")
 	}
 	return FromBytes(DType{Kind: Uint, Size: 1}, []int64{1}, []byte{byte(part)}), nil

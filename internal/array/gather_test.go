@@ -77,7 +77,8 @@ func TestGatherReadsItsRowsOrFails(t *testing.T) {
 		got := make([]byte, 1+r.IntN(len(want)-first))
 		err, mustFail := a.Read(t.Context(), int64(first), got), false
 		for i, value := range want[first : first+len(got)] {
-			if mustFail = mustFail || value == unreadable; err == nil && int(got[i]) != value {
+			mustFail = mustFail || value == unreadable
+			if err == nil && int(got[i]) != value {
 				t.Fatalf("from %d: got %v of %v", first, got, want)
 			}
 		}

@@ -62,7 +62,8 @@ func (r Region) isWhole(shape []int64) bool {
 func (r Region) Narrow(inner Region) Region {
 	both := make(Region, len(r))
 	for i, axis := range r {
-		if both[i] = axis; axis.Dropped {
+		both[i] = axis
+		if axis.Dropped {
 			continue
 		}
 		both[i] = Axis{Start: axis.Start + inner[0].Start*axis.Step, Step: 1, Count: inner[0].Count, Dropped: inner[0].Dropped}

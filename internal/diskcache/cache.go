@@ -90,13 +90,15 @@ func (c *Cache) save() {
 	defer c.saving.Unlock()
 	c.mu.Lock()
 	unsaved := c.unsaved
-	if c.unsaved, c.waiting = nil, 0; unsaved != nil {
+	c.unsaved, c.waiting = nil, 0
+	if unsaved != nil {
 		c.nextSave.Stop()
 	}
 	c.mu.Unlock()
 	for folder, added := range unsaved {
 		all := c.directory.load(folder)
-		if maps.Copy(all, added); all.weight() > maxFileBytes {
+		maps.Copy(all, added)
+		if all.weight() > maxFileBytes {
 			all = added // the rest may be of files that are long gone
 		}
 		c.directory.store(folder, all)

@@ -77,7 +77,8 @@ func TestAnUnwritableCacheStillWorks(t *testing.T) {
 	_, file := filled(t)
 	c := open(filepath.Join(file, "below a file"))
 	c.Put(key, 7, &saved)
-	if c.Close(); finds(open(c.directory.path), key, 7) {
+	c.Close()
+	if finds(open(c.directory.path), key, 7) {
 		t.Error("it was written")
 	}
 }

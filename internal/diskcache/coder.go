@@ -45,14 +45,16 @@ func (c *Coder) Bool(b *bool) {
 	if *b {
 		n = 1
 	}
-	if Number(c, &n); c.reading {
+	Number(c, &n)
+	if c.reading {
 		*b = n != 0
 	}
 }
 
 // length codes the length of something that takes at least a byte for each item.
 func (c *Coder) length(n int) int {
-	if Number(c, &n); c.reading && (n < 0 || n > len(c.data)) {
+	Number(c, &n)
+	if c.reading && (n < 0 || n > len(c.data)) {
 		c.failed = true
 		return 0
 	}
@@ -71,7 +73,8 @@ func (c *Coder) Bytes(data *[]byte) {
 // String codes any bytes, UTF-8 or not.
 func (c *Coder) String(text *string) {
 	data := []byte(*text)
-	if c.Bytes(&data); c.reading {
+	c.Bytes(&data)
+	if c.reading {
 		*text = string(data)
 	}
 }

@@ -70,7 +70,8 @@ func (m images) cbfPixels(ctx context.Context, first int64, dst []int32, markers
 		in.Marked.Find(isMarked, values)
 		m.Marks.Bad.Find(isBad, values)
 	case m.Marks != nil:
-		if in.Gaps = m.Absent(); !m.Marks.Bad.IsEmpty() {
+		in.Gaps = m.Absent()
+		if !m.Marks.Bad.IsEmpty() {
 			err = m.Marks.Bad.Where(m.Marks.Stored).Read(ctx, first, isBad)
 		}
 	}
@@ -97,7 +98,8 @@ func (m images) experiment(ctx context.Context) (diffraction.Experiment, error) 
 		stride := func(a array.Axis) diffraction.Stride { return diffraction.Stride{Start: a.Start, Step: a.Step} }
 		frames, rows, columns := diffraction.Stride{Step: 1}, grid.Kept[n-2], grid.Kept[n-1]
 		if m.Rows == nil && n > 2 {
-			if frames = stride(grid.Kept[0]); grid.Kept[0].Dropped {
+			frames = stride(grid.Kept[0])
+			if grid.Kept[0].Dropped {
 				frames.Step = 0
 			}
 		}

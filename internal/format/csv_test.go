@@ -119,7 +119,8 @@ func TestCSVReadsOnlyWhatIsNear(t *testing.T) {
 		if a.bytes.Swap(0) != array.ByteLen(a) || c.(Weighty).Weight() > 1<<20 {
 			t.Errorf("shape %v: sizing took more than a pass, or a MiB", shape)
 		}
-		if readRange(t, c, c.Size()-5000, 4096); a.bytes.Swap(0) > 2*2*pieceCells {
+		readRange(t, c, c.Size()-5000, 4096)
+		if a.bytes.Swap(0) > 2*2*pieceCells {
 			t.Errorf("shape %v: a far read took more than two pieces", shape)
 		}
 		for off := int64(0); off < c.Size(); off += 4096 {

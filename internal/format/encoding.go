@@ -50,7 +50,8 @@ func encodingOf(e labelled.Entries) (c encoding, err error) {
 		}
 		c.Units, c.unsigned = physical.Units, t.Kind != m.By.Type.Kind
 	}
-	if c.marked = m.Says; !isTold {
+	c.marked = m.Says
+	if !isTold {
 		c.Units, c.UnitsName = "", ""
 	}
 	return c, nil
@@ -107,7 +108,8 @@ func (c encoding) zarrAttributes() map[string]any {
 				values = append(values, Number(array.Float64At(a.dtype, element, 0), 8))
 			}
 		}
-		if attributes[a.name] = values; len(values) == 1 {
+		attributes[a.name] = values
+		if len(values) == 1 {
 			attributes[a.name] = values[0]
 		}
 	}

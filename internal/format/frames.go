@@ -104,7 +104,8 @@ func readKnown(ctx context.Context, ids array.Array, first, n int64) ([][]byte, 
 	whole := ids.Read(ctx, first, data) == nil
 	for i := range n {
 		var err error
-		if known[i] = data[8*i : 8*i+8]; !whole {
+		known[i] = data[8*i : 8*i+8]
+		if !whole {
 			err = ids.Read(ctx, first+i, known[i])
 		}
 		if err != nil {

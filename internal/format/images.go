@@ -91,7 +91,8 @@ func (m images) folder(prefix string, digits int, ending string, firstNumber int
 			if err != nil || image < 0 || image >= m.count() || name(image) != wanted {
 				return out, fault.ErrNotFound
 			}
-			if out.Values = array.Reshape(m.Values, m.shape()); m.Rows != nil {
+			out.Values = array.Reshape(m.Values, m.shape())
+			if m.Rows != nil {
 				out.Train = new(m.Rows.TrainOf(image / m.planes))
 			}
 			out.Content, err = open(ctx, image)

@@ -24,7 +24,8 @@ func nrrdAxes(ctx context.Context, e labelled.Entries, inSpace bool) (string, er
 	var labels, units, firsts, spacings, centres string
 	isPlaced := false
 	for _, axis := range slices.Backward(axes) {
-		if labels += ` "` + headerText(axis.Name) + `"`; inSpace {
+		labels += ` "` + headerText(axis.Name) + `"`
+		if inSpace {
 			continue
 		}
 		first, spacing, err := evenSpacing(ctx, axis.Coordinates)

@@ -54,7 +54,8 @@ func nrrdHeader(ctx context.Context, e labelled.Entries) (Content, error) {
 	if e.Colour && sizes[0] == "3" && space == "" {
 		space = "kinds: RGB-color" + strings.Repeat(" domain", len(sizes)-1) + "\n"
 	}
-	if text = append(text, space+axes...); label.Units != "" {
+	text = append(text, space+axes...)
+	if label.Units != "" {
 		text = fmt.Appendf(text, "sample units: %s\n", headerText(label.Units))
 	}
 	return Bytes(fmt.Appendf(text, "data file: %s%s\n", cmp.Or(e.FileStem, "data"), RawFormat.Ending())), err
@@ -86,7 +87,8 @@ func nrrdSpace(e labelled.Entries, axes int) (string, error) {
 			text += " " + vector(func(i int) float64 { return step[i] })
 		}
 	}
-	if text += strings.Repeat(" none", axes-kept) + "\n"; mesh.Origin != nil {
+	text += strings.Repeat(" none", axes-kept) + "\n"
+	if mesh.Origin != nil {
 		text += "space origin: " + vector(func(i int) float64 {
 			return mesh.Origin[i] + float64(float64(grid.Kept[i].Start)*mesh.Spacing[i])
 		}) + "\n"

@@ -66,7 +66,8 @@ func NewZarr(spec ZarrSpec) *Zarr {
 		coordinates = append(coordinates, name)
 	}
 	attrs := inertAttrs(spec.Attrs)
-	if maps.Copy(attrs, spec.Encoding); coordinates != nil {
+	maps.Copy(attrs, spec.Encoding)
+	if coordinates != nil {
 		attrs["coordinates"] = strings.Join(coordinates, " ")
 	}
 	// Fields share their chunks, or xarray would find the dataset's chunks inconsistent.

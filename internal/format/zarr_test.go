@@ -165,7 +165,8 @@ func TestZarrHasAVariableForEachField(t *testing.T) {
 	} {
 		var want []byte
 		for i := range rows * len(offsets) {
-			if want = append(want, 0); offsets[i%len(offsets)] >= 0 {
+			want = append(want, 0)
+			if offsets[i%len(offsets)] >= 0 {
 				want[i] = countingBytes(int64(i/len(offsets)*record.Size)+offsets[i%len(offsets)], 1)[0]
 			}
 		}

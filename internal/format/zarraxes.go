@@ -38,7 +38,8 @@ func (z *Zarr) addAxes(spec ZarrSpec, dimensions []string) (_, coordinates []str
 			axis = spec.Axes[i]
 		}
 		name := z.claim(variableName([]string{axis.Name}))
-		switch dimensions = append(dimensions, name); {
+		dimensions = append(dimensions, name)
+		switch {
 		case axis.Values == nil || !CanZarr(axis.Values.DType()):
 		case len(axis.Values.Shape()) == 1:
 			z.addCoordinate(ZarrSpec{}, name, axis, name)

@@ -47,7 +47,8 @@ func (s *selection) cuts() array.Cuts {
 		if !inRow {
 			inRow = axis.Count > 1 && axis.Step < size
 		} else if n := chunksAlong(axis, size); n > 1 {
-			if rowBytes *= float64(n); cut < 0 {
+			rowBytes *= float64(n)
+			if cut < 0 {
 				cut = k
 			}
 		}

@@ -152,7 +152,8 @@ func (v Verifier) verifyChunks(ctx context.Context, d *Dataset) error {
 	bad := 0
 	err := d.HDF.Chunks(func(chunk hdf.Chunk) bool {
 		if err := d.readThrough(ctx, d.ChunkRegion(chunk.Offset)[:len(chunk.Offset)]); err != nil {
-			if bad++; first == nil {
+			bad++
+			if first == nil {
 				first = err
 			}
 		}

@@ -9,7 +9,8 @@ func TestTheLimitFollowsWhatIsPinned(t *testing.T) {
 	const limit, mib = 1 << 30, 1 << 20
 	before := debug.SetMemoryLimit(-1)
 	defer debug.SetMemoryLimit(before)
-	if Pin(10 * step); debug.SetMemoryLimit(-1) != before {
+	Pin(10 * step)
+	if debug.SetMemoryLimit(-1) != before {
 		t.Error("a limit that is not ours was changed")
 	}
 	Pin(-10 * step)

@@ -61,7 +61,8 @@ func New(spans []Span, lost error) *Index {
 	}
 	byTrain := func(a, b Span) int { return cmp.Compare(a.Train, b.Train) }
 	sorted := slices.Clone(spans)
-	if slices.SortFunc(sorted, byTrain); ascending(sorted) {
+	slices.SortFunc(sorted, byTrain)
+	if ascending(sorted) {
 		return &Index{Spans: sorted, Lost: lost}
 	}
 	var singles []Span

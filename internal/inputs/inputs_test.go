@@ -44,7 +44,8 @@ func newScene(t *testing.T, refresh time.Duration, files ...string) scene {
 }
 
 func (s scene) must(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -107,10 +108,12 @@ func TestUsesTellOfEveryChangeThatWouldGiveAnotherFile(t *testing.T) {
 		func() { s.must(os.Remove(filepath.Join(s.root, "first/a.csv"))) },
 	} {
 		before := use()
-		if s.write("first/other.txt", strings.Repeat("x", i)); before.Changed() {
+		s.write("first/other.txt", strings.Repeat("x", i))
+		if before.Changed() {
 			t.Errorf("another file counts before change %d", i)
 		}
-		if change(); !before.Changed() || use().Mix(work.ID{}) == before.Mix(work.ID{}) {
+		change()
+		if !before.Changed() || use().Mix(work.ID{}) == before.Mix(work.ID{}) {
 			t.Errorf("change %d goes unnoticed", i)
 		}
 	}

@@ -39,7 +39,8 @@ func (e Entries) Profile(b *bins.Bins, pixels reduce.Pixels, axis Axis, fill str
 	}
 	// A plain dataset that is one image has no axis of entries.
 	return e.WithNewEntries().intoBins(len(image), axis, fill, func(in reduce.Input) array.Array {
-		if in.Values = array.Reshape(in.Values, slices.Concat([]int64{1}, image)); in.Gaps != nil {
+		in.Values = array.Reshape(in.Values, slices.Concat([]int64{1}, image))
+		if in.Gaps != nil {
 			in.Gaps = array.Reshape(in.Gaps, in.Values.Shape())
 		}
 		return array.Reshape(in.Profile(b, pixels), []int64{b.Len()})

@@ -145,7 +145,8 @@ func (e Entries) sharedAxis(ctx context.Context, axis Axis) (Axis, error) {
 
 func plainAxis(ctx context.Context, axis Axis, coordinates Entries) (Axis, error) {
 	padded, err := coordinates.Padded(ctx)
-	if axis.Coordinates = padded.Values; err != nil || axis.marked == nil {
+	axis.Coordinates = padded.Values
+	if err != nil || axis.marked == nil {
 		return axis, err
 	}
 	t := axis.Coordinates.DType()

@@ -126,7 +126,8 @@ func (e Entries) WithInfo(name string, value any) Entries {
 // Rearrange cuts or moves the values, and their gaps, marks and mask alike. It keeps their entries.
 func (e Entries) Rearrange(move func(array.Array) array.Array) Entries {
 	before := e.Values
-	if e.Values = move(before); e.Marks != nil {
+	e.Values = move(before)
+	if e.Marks != nil {
 		e.Marks = e.Marks.move(before, e.Values, move)
 	}
 	if e.Mask != nil {

@@ -33,7 +33,8 @@ func joinGaps(all []Entries) *Gaps {
 	var joined *Gaps
 	where := make([]array.Array, len(all))
 	for i, e := range all {
-		if where[i] = array.Constant(array.Boolean, e.Values.Shape(), []byte{0}); e.Gaps != nil {
+		where[i] = array.Constant(array.Boolean, e.Values.Shape(), []byte{0})
+		if e.Gaps != nil {
 			where[i], joined = e.Gaps.Where, new(*e.Gaps)
 		}
 	}
@@ -107,7 +108,8 @@ func (e Entries) Remap(fill string, change func(array.Array) array.Array) Entrie
 	if e = e.settleFill(fill); e.Values.DType().Kind == array.Float {
 		e = e.MarksAsNaN()
 	}
-	if e.Values = change(e.inRange()); e.Gaps != nil {
+	e.Values = change(e.inRange())
+	if e.Gaps != nil {
 		e.Gaps = &Gaps{Where: e.Gaps.Where, AllBits: e.Gaps.AllBits}
 	}
 	if e.Marks == nil {

@@ -53,7 +53,8 @@ func (e Entries) Grid() Grid {
 // Slice keeps a region of the values, which for a key has all of its entries.
 func (e Entries) Slice(region array.Region) Entries {
 	grid, described := e.Grid(), region[len(region)-len(e.gridShape()):]
-	if e.grid = nil; grid.Kept != nil {
+	e.grid = nil
+	if grid.Kept != nil {
 		grid.Kept, e.grid = grid.Kept.Narrow(described), &grid
 	}
 	e.Axes, e.history = cutAxes(e.NamedAxes(), described), e.cutHistory(region)

@@ -76,7 +76,8 @@ func concatEach(all []Entries, arrayOf func(Entries) array.Array) array.Array {
 	arrays := make([]array.Array, len(all))
 	for i, e := range all {
 		a := arrayOf(e)
-		if arrays[i] = a; a == nil || !a.DType().Equal(arrays[0].DType()) || !slices.Equal(a.Shape()[1:], arrays[0].Shape()[1:]) {
+		arrays[i] = a
+		if a == nil || !a.DType().Equal(arrays[0].DType()) || !slices.Equal(a.Shape()[1:], arrays[0].Shape()[1:]) {
 			return nil
 		}
 	}

@@ -107,7 +107,8 @@ func joinMarks(all []Entries, values array.Array) *Marks {
 	}
 	where, cleared := make([]array.Array, len(all)), make([]array.Array, len(all))
 	for i, e := range all {
-		if where[i], cleared[i] = array.Constant(array.Boolean, e.Values.Shape(), []byte{0}), e.inRange(); e.Marks != nil {
+		where[i], cleared[i] = array.Constant(array.Boolean, e.Values.Shape(), []byte{0}), e.inRange()
+		if e.Marks != nil {
 			where[i] = e.Marks.Where()
 		}
 	}

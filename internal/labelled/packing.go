@@ -25,7 +25,8 @@ func (e Entries) WithPacking(p Packing) Entries {
 		e = e.WithoutUnits()
 	}
 	p.stored = Entries{Label: e.Label, Element: e.Element}
-	if e = e.withMarks(func(m *Marks) { m.Packing = &p }); p.IsPacked && p.Err == nil {
+	e = e.withMarks(func(m *Marks) { m.Packing = &p })
+	if p.IsPacked && p.Err == nil {
 		e, _ = e.Unpacked()
 	}
 	return e
@@ -49,7 +50,8 @@ func (e Entries) AsStored() Entries {
 // Unpacked is the physical values of a dataset of real numbers that has at most been cut: float64, and NaN where marked.
 func (e Entries) Unpacked() (Entries, error) {
 	e = e.AsStored()
-	if e.Element = nil; e.Marks == nil {
+	e.Element = nil
+	if e.Marks == nil {
 		e.Values = array.Unpack(e.Values, array.NoPacking, array.Marking{Type: e.Values.DType()})
 		return e, nil
 	}
@@ -59,7 +61,8 @@ func (e Entries) Unpacked() (Entries, error) {
 }
 
 func (e Entries) unpack(packing array.Packing) Entries {
-	if e.Values = array.Unpack(e.Values, packing, e.Marks.By); e.Marks.Masked != nil {
+	e.Values = array.Unpack(e.Values, packing, e.Marks.By)
+	if e.Marks.Masked != nil {
 		e.Values = array.Fill(e.Values, e.Marks.Masked, nanOf(array.Float64))
 	}
 	return e.withMarks(func(m *Marks) { m.areNaN, m.cleared = true, nil })

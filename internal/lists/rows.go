@@ -125,7 +125,8 @@ func split(cells [][]byte, text []byte, separators string) (_ [][]byte, closed b
 		} else if quoted && bytes.Contains(cell, []byte("\n")) {
 			return cells, false // the quote that ended it belongs to another row
 		}
-		if cells = append(cells, cell); len(cell) > 0 {
+		cells = append(cells, cell)
+		if len(cell) > 0 {
 			used = len(cells)
 		}
 		text, more = text[min(end+1, len(text)):], end < len(text)

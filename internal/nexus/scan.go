@@ -29,7 +29,8 @@ func (r *reader) scan(e *diffraction.Experiment, sample string) {
 	case angles != nil:
 		r.set(*e, diffraction.StartAngle, angles)
 	}
-	if r.set(*e, diffraction.AngleIncrement, increment); increment != nil && e.Numbers[diffraction.AngleIncrement] == nil {
+	r.set(*e, diffraction.AngleIncrement, increment)
+	if increment != nil && e.Numbers[diffraction.AngleIncrement] == nil {
 		e.Unknown = append(e.Unknown, diffraction.AngleIncrement)
 	}
 }

@@ -16,7 +16,8 @@ func TestEachIsDoneOnceAndTheFirstFailureIsReported(t *testing.T) {
 	for _, each := range []func(context.Context, int, func(int) error) error{Each, Compute} {
 		counts := make([]atomic.Int64, 1000)
 		err := each(t.Context(), len(counts), func(i int) error {
-			if counts[i].Add(1); i >= 900 {
+			counts[i].Add(1)
+			if i >= 900 {
 				return fmt.Errorf("%d", i)
 			}
 			return nil
@@ -57,10 +58,12 @@ func TestSharesWaitInOrderAndMayLeave(t *testing.T) {
 		first.Force()
 		ctx, leave := context.WithCancel(t.Context())
 		large, small := hold(ctx, s.Share(50), func() {}), hold(t.Context(), s.Share(4), func() {})
-		if time.Sleep(time.Minute); large() || small() {
+		time.Sleep(time.Minute)
+		if large() || small() {
 			t.Error("a share was let past, though no storage had stalled")
 		}
-		if leave(); large() || !small() {
+		leave()
+		if large() || !small() {
 			t.Error("the share that left still stands in the way")
 		}
 	})
@@ -88,12 +91,14 @@ func TestOnlyStalledSharesGiveWay(t *testing.T) {
 			use(time.Hour)
 		}
 		healthy := use(time.Millisecond)
-		if time.Sleep(2 * stalledAfter); !healthy() {
+		time.Sleep(2 * stalledAfter)
+		if !healthy() {
 			t.Error("it waits behind the readers of a stalled file")
 		}
 		time.Sleep(time.Minute)
 		second, third := use(time.Millisecond), use(time.Millisecond)
-		if time.Sleep(10 * stalledAfter); !second() || third() {
+		time.Sleep(10 * stalledAfter)
+		if !second() || third() {
 			t.Errorf("beside one healthy share of two, a second is held: %t, and a third: %t", second(), third())
 		}
 		leave()
@@ -114,7 +119,8 @@ func TestStalledHelpersLeaveTheirCores(t *testing.T) {
 		stalled.Go(func() { sleep(time.Hour) })
 		time.Sleep(stalledAfter)
 		start := time.Now()
-		if sleep(time.Second); time.Since(start) != time.Second {
+		sleep(time.Second)
+		if time.Since(start) != time.Second {
 			t.Errorf("two items of a second took %v", time.Since(start))
 		}
 		stalled.Wait()

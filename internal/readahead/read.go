@@ -105,7 +105,8 @@ func (s *Stream) WriteTo(w io.Writer) (int64, error) {
 	var written int64
 	for written < s.size {
 		n, err := s.Start(written, BlockSize).writeTo(w)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}
@@ -119,7 +120,8 @@ func (r *Read) writeTo(w io.Writer) (written int64, err error) {
 	}
 	for _, piece := range r.Bytes() {
 		n, err := w.Write(piece)
-		if written += int64(n); err != nil {
+		written += int64(n)
+		if err != nil {
 			return written, err
 		}
 	}

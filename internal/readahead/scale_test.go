@@ -63,7 +63,8 @@ func TestReadsInFlightFollowCoresAndLatency(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if stream.Release(); file.most < c.least || file.most > c.most {
+			stream.Release()
+			if file.most < c.least || file.most > c.most {
 				t.Errorf("%s: %d reads in flight", name, file.most)
 			}
 		})
@@ -86,7 +87,8 @@ func TestGoroutinesThatComputeAreCounted(t *testing.T) {
 		most = max(most, computingGoroutines())
 	}
 	stop.Store(true)
-	if spinners.Wait(); most < 6 {
+	spinners.Wait()
+	if most < 6 {
 		t.Errorf("%d of 8 were counted", most)
 	}
 }

@@ -80,7 +80,8 @@ func (r *Read) Splice(take func([]array.Extent) bool) bool {
 	}
 	var extents []array.Extent
 	for _, b := range r.blocks {
-		if <-b.done; b.extents == nil {
+		<-b.done
+		if b.extents == nil {
 			return false
 		}
 		extents = b.appendExtents(extents, r.off, r.end)
@@ -100,7 +101,8 @@ func (b *block) appendExtents(all []array.Extent, off, end int64) []array.Extent
 	for _, e := range b.extents {
 		from, to := max(off, at), min(end, at+e.Length)
 		part := array.Extent{File: e.File, Offset: e.Offset + from - at, Length: to - from}
-		if at += e.Length; part.Length <= 0 {
+		at += e.Length
+		if part.Length <= 0 {
 			continue
 		}
 		if last := len(all) - 1; last >= 0 && all[last].File == part.File && all[last].Offset+all[last].Length == part.Offset {

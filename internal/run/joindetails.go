@@ -63,7 +63,8 @@ func (runs joinedDetails) Iterations(trains []uint64) (all []map[string]any, err
 	for _, r := range runs {
 		own := r.TrainsAmong(trains)
 		described, failure := r.Details.Iterations(own)
-		if err = cmp.Or(err, failure); described != nil && all == nil {
+		err = cmp.Or(err, failure)
+		if described != nil && all == nil {
 			all = make([]map[string]any, len(trains))
 		}
 		for i := range described {

@@ -64,7 +64,8 @@ func meshAxes(meshes Meshes, rows *index.Rows, formed int, shape []int64) []labe
 	}
 	axes := make([]labelled.Axis, len(shared))
 	for i, axis := range shared {
-		if axes[i] = (labelled.Axis{Name: axis.Name, OfField: true}); axis.Name == "" || !axis.HasGrid {
+		axes[i] = (labelled.Axis{Name: axis.Name, OfField: true})
+		if axis.Name == "" || !axis.HasGrid {
 			continue
 		}
 		axes[i].Units, axes[i].InTrain = "m", func(train uint64) array.Array {

@@ -145,7 +145,8 @@ func TestTrainThatALostFileMayHaveHadIsNotEmpty(t *testing.T) {
 	if _, err := key.TrainRows(t.Context(), 2); !errors.Is(err, fault.ErrUnreadable) || !errors.Is(err, errCut) {
 		t.Errorf("the lost train gives %v", err)
 	}
-	if view.Partial = true; must(key.TrainRows(t.Context(), 2)).Count != 0 {
+	view.Partial = true
+	if must(key.TrainRows(t.Context(), 2)).Count != 0 {
 		t.Error("the lost train has entries")
 	}
 	if lines := must(r.Problems(t.Context())); len(lines) != 1 || !strings.HasSuffix(lines[0], "need @partial: det") {
@@ -154,7 +155,8 @@ func TestTrainThatALostFileMayHaveHadIsNotEmpty(t *testing.T) {
 	if r.Unopened() != nil {
 		t.Error("one lost file makes it a run of which none opens")
 	}
-	if r.Files = nil; !errors.Is(r.Unopened(), errCut) {
+	r.Files = nil
+	if !errors.Is(r.Unopened(), errCut) {
 		t.Error("with no file it passes for empty")
 	}
 }

@@ -176,7 +176,8 @@ func (v *View) Tally(ctx context.Context, source *Source, group string, visit fu
 	}
 	tally := Tally{Lost: cmp.Or(source.Lost, x.LostAmong(v.Trains))}
 	unpaired, err := x.Count(ctx, choice, func(lo, hi int, count int64) {
-		if tally.Trains, tally.Entries = tally.Trains+int64(hi-lo), tally.Entries+count*int64(hi-lo); visit != nil {
+		tally.Trains, tally.Entries = tally.Trains+int64(hi-lo), tally.Entries+count*int64(hi-lo)
+		if visit != nil {
 			visit(lo, hi)
 		}
 	})

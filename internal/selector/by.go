@@ -53,7 +53,8 @@ func byValue(s Selector, name string, b *bins.Bins) Func {
 		switch id := detector.ID(name); {
 		case name == "entry":
 		case ownIDs[id] != "" && v.Key != nil:
-			if by.Vector = id.Vector(); detector.Of(v.Source) == nil {
+			by.Vector = id.Vector()
+			if detector.Of(v.Source) == nil {
 				by.Vector = ownIDs[id]
 			}
 			if b == nil {

@@ -79,7 +79,8 @@ func (s Selector) withOrder(ctx context.Context, err error, v view.View, first i
 	}
 	for i, step := range slices.Backward(v.Steps[:first]) {
 		sooner := v
-		if sooner.Steps = slices.Concat(v.Steps[:i], v.Steps[first:]); v.Run != nil {
+		sooner.Steps = slices.Concat(v.Steps[:i], v.Steps[first:])
+		if v.Run != nil {
 			sooner.Run = new(*v.Run)
 		}
 		sooner, failure := sooner.Renamed(v.ID.With("sooner").WithNumber(uint64(i)))

@@ -139,7 +139,8 @@ func (s Selector) narrow(ctx context.Context, v view.View) (_ Narrowed, err erro
 		return Narrowed{}, s.Invalid(errors.New("the dataset has a null dataspace"))
 	}
 	next := Narrowed{View: v}
-	if next.Selectors++; v.Run != nil {
+	next.Selectors++
+	if v.Run != nil {
 		next.Run = new(*v.Run)
 	}
 	if err := s.apply(ctx, &next); err != nil {

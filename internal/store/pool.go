@@ -85,7 +85,8 @@ func (p *pool) acquire(key descriptorKey) (*descriptor, error) {
 func (p *pool) release(d *descriptor) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.putBack(d); p.closed {
+	p.putBack(d)
+	if p.closed {
 		p.closeIdle(0)
 	} else {
 		p.scheduleSweep()

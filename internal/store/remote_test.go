@@ -258,7 +258,8 @@ func TestFaults(t *testing.T) {
 				wantError(t, err, c.kind, l.String())
 				wantEqual(t, [2]int{n, len(s.take())}, [2]int{0, c.requests})
 				wantBytes(t, f, data, 0, 100)
-				if _, err = l.Open(); !c.opens {
+				_, err = l.Open()
+				if !c.opens {
 					wantError(t, err, c.kind, c.text)
 				}
 			})

@@ -111,7 +111,8 @@ func TestRewriteUnderTheOldMtimeIsRefused(t *testing.T) {
 				_, err := f.ReadAt(make([]byte, 1), 0)
 				wantError(t, err, fault.ErrChanged, "was modified")
 			}
-			if check(t, os.WriteFile(path, data, 0o600)); c.readAmong {
+			check(t, os.WriteFile(path, data, 0o600))
+			if c.readAmong {
 				refused()
 			}
 			check(t, os.Chtimes(path, time.Time{}, f.Info().ModTime))

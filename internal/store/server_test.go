@@ -110,7 +110,8 @@ func (s *server) tamper(before func(*http.Request), after func(*httptest.Respons
 		if before != nil {
 			before(r)
 		}
-		if s.serve(reply, r); after != nil {
+		s.serve(reply, r)
+		if after != nil {
 			after(reply)
 		}
 		maps.Copy(w.Header(), reply.Header())
@@ -190,7 +191,8 @@ func list(w http.ResponseWriter, query url.Values, objects map[string]stored) {
 			page.IsTruncated, page.NextContinuationToken = true, last
 			break
 		}
-		if last = key; strings.Contains(rest, "/") {
+		last = key
+		if strings.Contains(rest, "/") {
 			page.CommonPrefixes = append(page.CommonPrefixes, item{Prefix: url.QueryEscape(key)})
 		} else {
 			o := objects[key]

@@ -48,7 +48,8 @@ func (l *Log) Add(user UID, text, told string) (isNew bool) {
 		l.counts = map[UID]int{}
 	}
 	l.lines = append(l.lines, added)
-	if l.counts[user]++; len(l.lines) > mostLines {
+	l.counts[user]++
+	if len(l.lines) > mostLines {
 		l.dropOne()
 	}
 	return true
@@ -64,7 +65,8 @@ func (l *Log) dropOne() {
 	}
 	i := slices.IndexFunc(l.lines, func(old line) bool { return l.counts[old.user] == most })
 	user := l.lines[i].user
-	if l.counts[user]--; most == 1 {
+	l.counts[user]--
+	if most == 1 {
 		delete(l.counts, user)
 	}
 	l.lines = slices.Delete(l.lines, i, i+1)
@@ -78,7 +80,8 @@ func (l *Log) Text(user UID) (text []byte) {
 		if user != Anyone && user != e.user {
 			continue
 		}
-		switch text = e.time.UTC().AppendFormat(text, time.RFC3339); {
+		text = e.time.UTC().AppendFormat(text, time.RFC3339)
+		switch {
 		case user != Anyone:
 			text = fmt.Appendln(text, "", e.told)
 		case e.user != Anyone:

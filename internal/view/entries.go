@@ -134,7 +134,8 @@ func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entrie
 				return e, err
 			}
 		}
-		if e.ID = id; fill {
+		e.ID = id
+		if fill {
 			e = e.Filled(v.Fill)
 		}
 		e.RunUnits = stretches[i].RunUnits // no step makes millimetres like metres

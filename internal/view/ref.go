@@ -171,7 +171,8 @@ func (v View) SourceAndKey(sourceName, key string) (View, error) {
 	if err != nil {
 		return v, fault.New(fault.ErrInvalid, "%w %q%s%s", ErrNoSource, sourceName, names.Suggest(sourceName, v.Run.Whole.SourceNames()), v.Run.Whole.LossHint())
 	}
-	if v = v.InSource(source); key == "" {
+	v = v.InSource(source)
+	if key == "" {
 		return v, nil
 	}
 	return v.FindKey(key)

@@ -111,7 +111,8 @@ func (v View) InKey(name string) (_ View, err error) {
 
 // Renamed gives a view whose fields have been changed, in copies, the ID that stands for that.
 func (v View) Renamed(id work.ID) (_ View, err error) {
-	if v.ID = id; v.Run != nil {
+	v.ID = id
+	if v.Run != nil {
 		v.Run.ID = id
 	}
 	if v.Key != nil {

@@ -108,7 +108,8 @@ func (p *Pool) reserve(bytes int64) (release func()) {
 
 // join adds a waiter. Callers hold p.mu.
 func (p *Pool) join(ctx context.Context, j *job) {
-	if j.waiters++; j.expiry != nil {
+	j.waiters++
+	if j.expiry != nil {
 		j.expiry.Stop()
 	}
 	// A job that another one needs cannot wait for that one's memory.
@@ -136,7 +137,8 @@ func (p *Pool) leave(ctx context.Context, j *job) {
 
 // forget stops a job, and lets the next caller start anew. Callers hold p.mu.
 func (p *Pool) forget(j *job) {
-	if j.cancel(); p.jobs[j.key] == j {
+	j.cancel()
+	if p.jobs[j.key] == j {
 		delete(p.jobs, j.key)
 	}
 }

@@ -45,7 +45,8 @@ func TestAJobRunsOnceForAllAndIsCached(t *testing.T) {
 			callers.Go(ask)
 		}
 		callers.Wait()
-		if ask(); runs.Load() != 1 {
+		ask()
+		if runs.Load() != 1 {
 			t.Errorf("it ran %d times", runs.Load())
 		}
 	})
@@ -66,7 +67,8 @@ func TestAJobOutlivesAnInterruptionButNotItsLastWaiter(t *testing.T) {
 		if runs.Load() != 1 || running.Load() != 1 {
 			t.Errorf("%d runs, of which %d go on", runs.Load(), running.Load())
 		}
-		if time.Sleep(linger); running.Load() != 0 || len(poolOf(pool).Status()) != 0 {
+		time.Sleep(linger)
+		if running.Load() != 0 || len(poolOf(pool).Status()) != 0 {
 			t.Error("it still runs")
 		}
 	})
@@ -82,7 +84,8 @@ func TestJobsWaitForTheirMemory(t *testing.T) {
 				callers.Go(func() { _, _ = Do(ctx, i, sleeper(memory, &runs, &running, &most)) })
 				synctest.Wait()
 			}
-			if callers.Wait(); runs.Load() != 8 || most.Load() != want {
+			callers.Wait()
+			if runs.Load() != 8 || most.Load() != want {
 				t.Errorf("%d bytes each: %d ran, %d at once", memory, runs.Load(), most.Load())
 			}
 		})

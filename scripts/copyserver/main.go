@@ -80,7 +80,8 @@ func serve(path, mountpoint string, direct bool) error {
 
 func main() {
 	direct := flag.Bool("direct-io", false, "bypass the page cache")
-	if flag.Parse(); flag.NArg() != 2 {
+	flag.Parse()
+	if flag.NArg() != 2 {
 		log.Fatal("usage: copyserver [-direct-io] FILE MOUNTPOINT")
 	}
 	if err := serve(flag.Arg(0), flag.Arg(1), *direct); err != nil {

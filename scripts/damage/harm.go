@@ -91,7 +91,8 @@ func markData(object *hdf.Object, seen map[int64]bool, mark func(off, size int64
 	}
 	checked := slices.Contains(storage.Filters, "gzip (1)") || slices.Contains(storage.Filters, "fletcher32 (3)")
 	_ = dataset.Chunks(func(chunk hdf.Chunk) bool {
-		if mark(chunk.ByteOffset, chunk.Size, bareData); checked && chunk.FilterMask == 0 && !isPlainEdge(dataset, chunk) {
+		mark(chunk.ByteOffset, chunk.Size, bareData)
+		if checked && chunk.FilterMask == 0 && !isPlainEdge(dataset, chunk) {
 			mark(chunk.ByteOffset, chunk.Size, checkedData)
 		}
 		return true

@@ -100,7 +100,8 @@ func (v viewer) read(s *sight) {
 		data := bytes.Repeat([]byte{0xa5}, int(length))
 		n, err := s.node.ReadAtContext(context.Background(), data, off)
 		if errors.Is(err, io.EOF) || err == nil {
-			if err = nil; n < len(data) {
+			err = nil
+			if n < len(data) {
 				err = fmt.Errorf("%s: a short read, of %d bytes in %d", recovered, n, len(data))
 			}
 		}

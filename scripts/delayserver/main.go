@@ -60,7 +60,8 @@ func serve(folder, mountpoint string, delay time.Duration) error {
 
 func main() {
 	delay := flag.Duration("delay", 10*time.Millisecond, "the wait before each open and each read")
-	if flag.Parse(); flag.NArg() != 2 {
+	flag.Parse()
+	if flag.NArg() != 2 {
 		log.Fatal("usage: delayserver [-delay 10ms] FOLDER MOUNTPOINT")
 	}
 	if err := serve(flag.Arg(0), flag.Arg(1), *delay); err != nil {

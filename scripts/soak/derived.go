@@ -36,7 +36,8 @@ func writeInputs(folder string, trains []uint64) error {
 func (r *reader) derivedStep() (path string, checked int, err error) {
 	folder, want := r.pickDerived()
 	if want.size() == 0 || want.size() > longestRead || filepath.Base(folder) == "count" || r.IntN(2) == 0 {
-		if path = folder + ".npy"; filepath.Base(folder) != "count" {
+		path = folder + ".npy"
+		if filepath.Base(folder) != "count" {
 			path = folder + "/data.npy"
 		}
 		checked, err = r.check(filepath.Join(r.root, path), want)

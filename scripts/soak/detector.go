@@ -48,7 +48,8 @@ func (f frames) shape() []int {
 func (f frames) pixel(frame, at int) float64 {
 	module, inModule := at/moduleLen, at%moduleLen
 	if y, x := at/moduleCols, at%moduleCols; f.assembled {
-		if module = y / modulePitch; y%modulePitch >= moduleRows {
+		module = y / modulePitch
+		if y%modulePitch >= moduleRows {
 			return math.NaN()
 		}
 		inModule = y%modulePitch*moduleCols + []int{x, moduleCols - 1 - x}[module%2]

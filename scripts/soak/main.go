@@ -38,7 +38,8 @@ const (
 )
 
 func main() {
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: soak [flags] RUN")
 		flag.PrintDefaults()
 		os.Exit(2)

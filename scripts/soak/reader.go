@@ -75,7 +75,8 @@ func (r *reader) pickFile(v *view) (path string, want array) {
 		return fmt.Sprintf("trains/%d/%s/%s", v.trains[0], v.source, v.name), v.data()
 	}
 	r.narrow(v)
-	switch folder += v.selectors; r.IntN(8) {
+	folder += v.selectors
+	switch r.IntN(8) {
 	case 0:
 		return folder + "/counts", v.counts()
 	case 1:
@@ -87,7 +88,8 @@ func (r *reader) pickFile(v *view) (path string, want array) {
 func (r *reader) keepOneTrain(v *view, withEntries bool) {
 	for {
 		i := r.IntN(len(r.trains))
-		if v.trains = r.trains[i : i+1]; !withEntries || v.ends()[0] > 0 {
+		v.trains = r.trains[i : i+1]
+		if !withEntries || v.ends()[0] > 0 {
 			return
 		}
 	}

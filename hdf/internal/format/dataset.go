@@ -53,10 +53,12 @@ func (s *Source) Dataset(h *Header) (*Dataset, error) {
 			continue
 		}
 		c := s.body(*m)
-		if d.Cost += int64(len(c.rest)); part.kind == datatypeMessage {
+		d.Cost += int64(len(c.rest))
+		if part.kind == datatypeMessage {
 			d.Cost += parsedTypeGrowth * int64(len(c.rest))
 		}
-		if part.parse(c); c.err != nil {
+		part.parse(c)
+		if c.err != nil {
 			return nil, fmt.Errorf("%s message: %w", part.name, c.err)
 		}
 	}

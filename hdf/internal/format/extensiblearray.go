@@ -123,7 +123,8 @@ func (a *extensibleArray) tier(n int, indexAddrs []byte) (tier, error) {
 	if err != nil {
 		return t, err
 	}
-	if t.addrs = body[a.offsetSize+bitmapSize:]; bitmapSize > 0 {
+	t.addrs = body[a.offsetSize+bitmapSize:]
+	if bitmapSize > 0 {
 		t.bitmap = body[a.offsetSize:][:bitmapSize]
 	}
 	return t, nil

@@ -126,7 +126,8 @@ func (h *fractalHeap) managed(offset, size int64) ([]byte, error) {
 		blockSize = h.firstSize << max(row-1, 0)
 		column := (offset - start - rowStart) / blockSize
 		block, start = table.children[int64(row)*h.width+column], start+rowStart+column*blockSize
-		if rows = 0; row >= h.directRows {
+		rows = 0
+		if row >= h.directRows {
 			rows = log2(blockSize) - h.firstRowBits() + 1
 		}
 	}
@@ -157,7 +158,8 @@ func (h *fractalHeap) indirectBlock(addr int64, rows int, start int64) (*indirec
 		}
 		size := int64(5+s.OffsetSize+h.offsetSize) + count*int64(s.OffsetSize) + filtered*int64(s.lengthSize+4)
 		c := s.checkedFields(addr, size, "FHIB")
-		if h.checkBlockPrefix(c, start); c.err != nil {
+		h.checkBlockPrefix(c, start)
+		if c.err != nil {
 			return nil, 0, c.err
 		}
 		children := make([]Chunk, count)
@@ -183,7 +185,8 @@ func (h *fractalHeap) directBlock(block Chunk, size, start int64) (*directBlock,
 		if h.checksummed {
 			if field := c.bytes(checksumSize); c.err == nil {
 				want := [checksumSize]byte(field)
-				if clear(field); !matches(data, want[:]) {
+				clear(field)
+				if !matches(data, want[:]) {
 					c.fail(errChecksum)
 				}
 			}

@@ -166,7 +166,8 @@ func (t *Tiling) move(box []interval) stride.Move {
 			loops = append(loops, loop)
 		}
 	}
-	if t.loops = loops; len(loops) > 0 {
+	t.loops = loops
+	if len(loops) > 0 {
 		m.Loops = slices.Clone(loops)
 		slices.Reverse(m.Loops)
 	}

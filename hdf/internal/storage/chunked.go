@@ -168,7 +168,8 @@ func (r *chunkReader) addToBatch(t task) error {
 
 func (r *chunkReader) flushBatch() error {
 	batch := r.batch
-	if r.batch = nil; batch == nil {
+	r.batch = nil
+	if batch == nil {
 		return nil
 	}
 	return r.run(func() error { return r.decodeBatch(batch) })

@@ -31,7 +31,8 @@ func binnedTrial(rng *rand.Rand, c trial) (binned func() array.Array, want []flo
 		pixels.Weights = array.FromBytes(array.Float64, image, asBytes(weights))
 	}
 	for i := range places {
-		if places[i] = rng.Float64()*12 - 3; pixels.Weights != nil {
+		places[i] = rng.Float64()*12 - 3
+		if pixels.Weights != nil {
 			weights[i] = 0.5 + rng.Float64()
 		}
 	}

@@ -19,7 +19,8 @@ func (w *walker) gather(ctx context.Context, cores int) (blocks []*block, next c
 		if err != nil {
 			return nil, next, err
 		}
-		if blocks = append(blocks, b); !b.repeats {
+		blocks = append(blocks, b)
+		if !b.repeats {
 			size := b.region.Len() * int64(w.values.DType().Size)
 			bytes, cost = bytes+size, cost+max(size, boxes(w.plan.chunks.Shape, b.region)*w.plan.chunks.Bytes)
 		}

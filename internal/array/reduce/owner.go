@@ -83,7 +83,8 @@ func (r *reduction) bytesUnderTile() float64 {
 	plan, shape := r.plan(), r.values.Shape()
 	under := array.Region{{Count: max(1, shape[0]/max(1, r.groupCount))}}
 	for i, reduced := range r.reduced {
-		if under = append(under, array.Axis{Count: plan.tile[i]}); reduced {
+		under = append(under, array.Axis{Count: plan.tile[i]})
+		if reduced {
 			under[i+1].Count = max(1, shape[i+1])
 		}
 	}

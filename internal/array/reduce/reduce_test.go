@@ -73,7 +73,8 @@ func newTrial(rng *rand.Rand) trial {
 			if rng.IntN(6) == 0 {
 				gap ^= 1
 			}
-			if c.gaps[i] = gap; i >= period && i/period%4 != 0 {
+			c.gaps[i] = gap
+			if i >= period && i/period%4 != 0 {
 				c.gaps[i] = c.gaps[i-period]
 			}
 		}
@@ -97,7 +98,8 @@ func newTrial(rng *rand.Rand) trial {
 	}
 	c.axes, c.groups, c.groupOf = []int{0}, 1+rng.Int64N(6), make([]int64, shape[0])
 	for i := range c.groupOf {
-		if c.groupOf[i] = []int64{int64(i) % c.groups, int64(i) * c.groups / shape[0], rng.Int64N(c.groups)}[style]; rng.IntN(8) == 0 {
+		c.groupOf[i] = []int64{int64(i) % c.groups, int64(i) * c.groups / shape[0], rng.Int64N(c.groups)}[style]
+		if rng.IntN(8) == 0 {
 			c.groupOf[i] = -1
 		}
 	}

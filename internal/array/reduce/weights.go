@@ -193,7 +193,8 @@ func (t *weightedTotals[T]) add(first, step int, all []pair[T]) {
 		}
 		at, x := first+i*step, float64(p.x)
 		sums := &t.sums[at]
-		if sums.weights = sums.weights.plus(p.w); x != 0 { // most of a histogram is 0
+		sums.weights = sums.weights.plus(p.w)
+		if x != 0 { // most of a histogram is 0
 			sums.addProduct(x, p.w)
 		}
 		if t.spreads == nil {

@@ -38,7 +38,8 @@ func weightedModel(s Statistic, values, weights []*big.Float) *big.Float {
 		apart := zero().Sub(x, mean)
 		squares.Add(squares, apart.Mul(apart, apart).Mul(apart, weights[i]))
 	}
-	if squares.Quo(squares, weight); squares.Sign() < 0 {
+	squares.Quo(squares, weight)
+	if squares.Sign() < 0 {
 		return nil
 	}
 	return squares.SetPrec(100).Sqrt(squares)

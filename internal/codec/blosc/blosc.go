@@ -74,7 +74,8 @@ func ParseHeader(start []byte, most int64) (c Chunk, err error) {
 
 // Decode fills dst, which has Size bytes, from the whole chunk. It grows scratch as it needs to.
 func (c *Chunk) Decode(dst, src []byte, scratch *[]byte) error {
-	if src = src[:c.stored]; c.Copied {
+	src = src[:c.stored]
+	if c.Copied {
 		copy(dst, src[HeaderSize:])
 		return nil
 	}

@@ -130,7 +130,8 @@ func (d *decoder) prepareFastLoop() bool {
 
 // step decodes a symbol, or the start of a block.
 func (d *decoder) step() {
-	if d.refill(); d.tables == nil {
+	d.refill()
+	if d.tables == nil {
 		d.err = d.startBlock()
 	} else {
 		d.err = d.symbol()
@@ -178,7 +179,8 @@ func (d *decoder) storedBlock() error {
 func (d *decoder) symbol() error {
 	switch e := d.tables.literal(d.bits); {
 	case e&notLiteral == 0:
-		if d.take(e.width()); e.literals() > len(d.dst)-d.out {
+		d.take(e.width())
+		if e.literals() > len(d.dst)-d.out {
 			return io.ErrShortBuffer
 		}
 		pair := [2]byte{byte(e >> 16), byte(e >> 24)}

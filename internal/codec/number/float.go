@@ -48,7 +48,8 @@ func (t Float) Native() bool {
 // Decode returns the nearest float64.
 func (t Float) Decode(src []byte) float64 {
 	var w word
-	if w.load(src, t.BigEndian || t.VAX); t.VAX { // little-endian pairs of bytes, in big-endian order
+	w.load(src, t.BigEndian || t.VAX)
+	if t.VAX { // little-endian pairs of bytes, in big-endian order
 		Swap(w[:t.Size], w[:t.Size], 2)
 	}
 	return math.Copysign(t.magnitude(&w), 0.5-float64(w.bits(t.SignAt, 1)))

@@ -13,7 +13,8 @@ const MaxSize = 32
 type word [MaxSize + 9]byte
 
 func (w *word) load(src []byte, bigEndian bool) {
-	if copy(w[:], src); bigEndian {
+	copy(w[:], src)
+	if bigEndian {
 		slices.Reverse(w[:len(src)])
 	}
 }

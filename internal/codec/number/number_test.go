@@ -35,7 +35,8 @@ func TestSinglesAgreeWithHardware(t *testing.T) {
 			t.Fatalf("%v: %x, %v", value, bits, finite)
 		}
 		stored := make([]byte, 4)
-		if Put(stored, bits); single.Decode(stored) != float64(float32(value)) {
+		Put(stored, bits)
+		if single.Decode(stored) != float64(float32(value)) {
 			t.Fatalf("%x: %v", stored, single.Decode(stored))
 		}
 		integer := random.Uint64() >> random.IntN(64)

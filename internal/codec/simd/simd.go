@@ -13,7 +13,8 @@ func BothWays(f func(way string)) {
 	defer func() { Enabled = available }()
 	Enabled = false
 	f("portable")
-	if Enabled = available; available {
+	Enabled = available
+	if available {
 		f("assembly")
 	}
 }

@@ -30,7 +30,8 @@ func (b *blockReader[W]) readArray(dst []byte) error {
 		for z := 0; z < nz; z += 4 {
 			for y := 0; y < ny; y += 4 {
 				for x := 0; x < nx; x += 4 {
-					if b.readBlock(); b.overrun() {
+					b.readBlock()
+					if b.overrun() {
 						return fault.ErrTruncated
 					}
 					b.place(dst, x, y, z, w)

@@ -110,7 +110,8 @@ func TestRowsSortAndKeepAnyNumber(t *testing.T) {
 	table = table.sorted()
 	slices.SortFunc(want, slices.Compare)
 	got := make([]byte, table.textSize)
-	if copyLines(got, table, 0); string(got) != csvLines("f", want) {
+	copyLines(got, table, 0)
+	if string(got) != csvLines("f", want) {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -126,7 +127,8 @@ func TestRowsAreCompact(t *testing.T) {
 	}
 	want := fmt.Sprintf("%d,262144,0\n", (chunks-1)<<18)
 	got := make([]byte, len(want))
-	if copyLines(got, table, table.textSize-int64(len(want))); string(got) != want {
+	copyLines(got, table, table.textSize-int64(len(want)))
+	if string(got) != want {
 		t.Errorf("ends in %q, want %q", got, want)
 	}
 }

@@ -40,7 +40,8 @@ func divide(ctx context.Context, e labelled.Entries, by view.Grouping) (d divisi
 	default:
 		d, err = byValue(ctx, s, by.Column)
 	}
-	if d.axis.Units = s.units; s.absent != nil {
+	d.axis.Units = s.units
+	if s.absent != nil {
 		d.of = array.Fill(d.of, s.absent, bytes.Repeat([]byte{0xff}, groupType.Size)) // reduce.NoGroup
 	}
 	return d, err

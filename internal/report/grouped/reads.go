@@ -22,11 +22,13 @@ func ReadsOf(ctx context.Context, v view.View, e labelled.Entries) (r Reads) {
 			continue
 		}
 		reads := by.Ref.Reads(ctx, e)
-		if r.Table += reads; by.Bins == nil {
+		r.Table += reads
+		if by.Bins == nil {
 			r.Shape += reads
 		}
 	}
-	if r.Summary = r.Table + values; HasMeans(e) {
+	r.Summary = r.Table + values
+	if HasMeans(e) {
 		r.Table = r.Summary
 	}
 	return r

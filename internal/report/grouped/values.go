@@ -74,7 +74,8 @@ func byValue(ctx context.Context, s scalars, name string) (division, error) {
 		groups := array.View[int32](dst)
 		for i := range groups {
 			group, ok := found.groupOf[string(canonical(t, src[i*t.Size:][:t.Size]))]
-			if groups[i] = group; !ok {
+			groups[i] = group
+			if !ok {
 				groups[i] = reduce.NoGroup
 			}
 		}

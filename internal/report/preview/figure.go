@@ -80,7 +80,8 @@ func printable(line string) string {
 		power := slices.Index(superscripts, r)
 		switch {
 		case spellPowers && power >= 0:
-			if r = rune(plain[power]); !inPower {
+			r = rune(plain[power])
+			if !inPower {
 				out = append(out, '^')
 			}
 		case !unicode.IsPrint(r):

@@ -101,7 +101,8 @@ func medianStep(buckets []bucket) float64 {
 	for i, b := range buckets[1:] {
 		steps = append(steps, b.x.value-buckets[i].x.value)
 	}
-	if slices.Sort(steps); len(steps) == 0 {
+	slices.Sort(steps)
+	if len(steps) == 0 {
 		return 0
 	}
 	return steps[len(steps)/2]

@@ -25,7 +25,8 @@ func CellsOf(ctx context.Context, in reduce.Input) (Cells, error) {
 	}
 	numeral := func(value any) format.Numeral { return format.Numeral(fmt.Sprint(value)) }
 	c := Cells{Mean: numeral(s.Mean), Std: numeral(s.Std), Min: numeral(s.Min), Max: numeral(s.Max)}
-	if c.Varies = c.Min != c.Max; in.Values.DType().Kind != array.Float {
+	c.Varies = c.Min != c.Max
+	if in.Values.DType().Kind != array.Float {
 		return c, nil
 	}
 	// A summary's digits read back exactly.

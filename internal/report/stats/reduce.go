@@ -68,7 +68,8 @@ func (c *columns) integerMeans(ctx context.Context) (func(column int) reduced, e
 func (c *columns) floatMeans(ctx context.Context) (func(column int) reduced, error) {
 	sums, scales := make([]compensatedSum, c.width), make([]float64, c.width)
 	for column := range scales {
-		if scales[column] = 1; max(-c.float(c.low[column]), c.float(c.high[column])) > 0x1p900 {
+		scales[column] = 1
+		if max(-c.float(c.low[column]), c.float(c.high[column])) > 0x1p900 {
 			scales[column] = 0x1p-64 // against overflow
 		}
 	}

@@ -72,7 +72,8 @@ func (s *scanner) step(ctx context.Context, a array.Array, first, end int64) (in
 			return 0, err
 		}
 		if next = min(next, end); alike && next-at >= batchValues {
-			if stop = at; at == first {
+			stop = at
+			if at == first {
 				stop, runEnd = first+1, next
 			}
 		}

@@ -40,7 +40,8 @@ func (s *sieve) data(ctx context.Context, elements []byte) error {
 	var marked [batchValues]byte
 	for batch := range slices.Chunk(elements, batchValues*s.size) {
 		absent := marked[:len(batch)/s.size]
-		if clear(absent); !s.marked.IsEmpty() {
+		clear(absent)
+		if !s.marked.IsEmpty() {
 			s.marked.Find(absent, batch)
 		}
 		if s.gaps != nil {

@@ -213,7 +213,8 @@ func (t *floatTotals) addRepeated(element []byte, count int64) error {
 	if math.IsNaN(x) {
 		return nil
 	}
-	if t.count, t.min, t.max = t.count+count, min(t.min, x), max(t.max, x); x != 0 && !t.hasInfinity() {
+	t.count, t.min, t.max = t.count+count, min(t.min, x), max(t.max, x)
+	if x != 0 && !t.hasInfinity() {
 		sum, squares := powerSums(wide().SetFloat64(x), count)
 		t.sum.Add(&t.sum, sum)
 		t.centredSum.Add(&t.centredSum, sum)

@@ -187,7 +187,8 @@ func (c *columns) text(value func(column int) reduced, perLine int) []byte {
 	var text []byte
 	for column := 0; column < int(c.width); {
 		text = c.appendReduced(text, value(column))
-		if column++; c.perElement == 2 {
+		column++
+		if c.perElement == 2 {
 			imaginary := value(column)
 			if !math.Signbit(imaginary.float) {
 				text = append(text, '+')

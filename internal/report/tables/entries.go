@@ -44,14 +44,16 @@ func Entries(ctx context.Context, source view.View, group string) (format.Conten
 	ids := array.Compute(array.Uint64, starts[len(trains)], func(line int64) (uint64, error) { return trains[trainOf(line)], nil })
 	columns, weight, counted := make([]format.Column, len(keys)), int64(8*len(starts)), map[*index.Rows]bool{}
 	for i, e := range keys {
-		if columns[i] = format.FullColumn(strings.TrimSuffix(e.Key, ".value"), e.Values); e.Rows.Count < array.Len(ids) {
+		columns[i] = format.FullColumn(strings.TrimSuffix(e.Key, ".value"), e.Values)
+		if e.Rows.Count < array.Len(ids) {
 			columns[i].Row = func(line int64) (int64, bool) {
 				train := trainOf(line)
 				first, count := e.Rows.Bounds(trains[train])
 				return first + line - starts[train], count > 0
 			}
 		}
-		if weight += 512; !counted[e.Rows] {
+		weight += 512
+		if !counted[e.Rows] {
 			weight, counted[e.Rows] = weight+e.Weight(), true
 		}
 	}

@@ -27,7 +27,8 @@ func FailingTrains(ctx context.Context, v view.View) (trains []uint64, cause, er
 		case work.Stopped(failure) || errors.Is(failure, fault.ErrChanged):
 			return failure
 		case len(some) == 1:
-			if trains = append(trains, some[0]); cause == nil {
+			trains = append(trains, some[0])
+			if cause == nil {
 				cause = failure
 			}
 			return nil

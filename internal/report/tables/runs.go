@@ -41,7 +41,8 @@ func Runs(ctx context.Context, each EachRun, refs []string) (format.Content, err
 	err := each(ctx, func(r Run) error {
 		line := make([]any, len(header))
 		problem := cmp.Or(r.Err, lostAll(r))
-		if line[0] = r.Name; problem == nil {
+		line[0] = r.Name
+		if problem == nil {
 			problem = describeRun(r.View.Run.Whole, line[1:])
 			for i, ref := range refs {
 				cells, err := cellsOf(ctx, r.View, ref)
@@ -83,7 +84,8 @@ func describeRun(r *run.Run, cells []any) (problem error) {
 	if len(r.Losses) > 0 {
 		problem = fmt.Errorf("data is missing: %w", r.Losses[0].Cause)
 	}
-	if cells[1] = numeral(uint64(len(r.Trains))); len(r.Trains) > 0 {
+	cells[1] = numeral(uint64(len(r.Trains)))
+	if len(r.Trains) > 0 {
 		cells[2], cells[3] = numeral(r.Trains[0]), numeral(r.Trains[len(r.Trains)-1])
 	}
 	var timeErr error

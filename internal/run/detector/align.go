@@ -81,7 +81,8 @@ func (a *alignment) sweep(modules [][]index.Span, validOnly, dropMismatched bool
 			for len(spans) > 0 && (spans[0].Last() < train || spans[0].Count == 0 || validOnly && spans[0].Suspect) {
 				spans = spans[1:]
 			}
-			switch modules[i] = spans; {
+			modules[i] = spans
+			switch {
 			case len(spans) == 0:
 			case spans[0].Train > train:
 				last = min(last, spans[0].Train-1)

@@ -38,7 +38,8 @@ func (d *Detector) ModuleSummary() string {
 		for i+1 < len(d.modules) && d.modules[i+1].source == nil {
 			i++
 		}
-		if missing = append(missing, strconv.Itoa(first)); i > first {
+		missing = append(missing, strconv.Itoa(first))
+		if i > first {
 			missing[len(missing)-1] += "-" + strconv.Itoa(i)
 		}
 	}

@@ -52,7 +52,8 @@ func (d *Detector) mismatch(a *alignment, train uint64) error {
 			continue
 		}
 		_, count := m.rows.Bounds(train)
-		if count *= d.framesPerRow(); first < 0 {
+		count *= d.framesPerRow()
+		if first < 0 {
 			first, frames = i, count
 		} else if count != frames {
 			return fmt.Errorf("the modules of %s disagree in train %d: module %d has %d frames, and module %d has %d",

@@ -93,7 +93,8 @@ func (c *candidate) examine() (err error) {
 	if err == nil {
 		form, err = formOf(c.source, c.kind.MainKey)
 	}
-	if c.isModule = true; fault.IsMalformed(err) {
+	c.isModule = true
+	if fault.IsMalformed(err) {
 		c.broken, c.keys = err, nil
 		return nil
 	}
@@ -129,7 +130,8 @@ func newDetector(r *run.Run, name string, own, all []candidate) (*Detector, erro
 	}
 	d.chosen = 1<<len(d.modules) - 1
 	source := &run.Source{ID: d.base, Name: name, Section: own[0].source.Section, Origin: own[0].source.Origin, Backend: d}
-	if d.source = source; length > maxModules {
+	d.source = source
+	if length > maxModules {
 		d.refusal = tooManyModules(name, first, first+length-1)
 		return d, nil
 	}

@@ -57,7 +57,8 @@ func join(r *run.Run, inEach []*run.Source) *Detector {
 	}
 	slices.Sort(d.keys)
 	d.keys, d.modules = slices.Clone(slices.Compact(d.keys)), make([]module, min(end-d.FirstNumber, maxModules))
-	if d.chosen = 1<<len(d.modules) - 1; end-d.FirstNumber > maxModules {
+	d.chosen = 1<<len(d.modules) - 1
+	if end-d.FirstNumber > maxModules {
 		d.refusal = tooManyModules(source.Name, d.FirstNumber, end-1)
 	}
 	if d.refusal != nil {
@@ -70,7 +71,8 @@ func join(r *run.Run, inEach []*run.Source) *Detector {
 			if m.source == nil {
 				continue
 			}
-			if aggregators = append(aggregators, m.source.Aggregator); d.modules[position].source == nil || d.modules[position].broken != nil {
+			aggregators = append(aggregators, m.source.Aggregator)
+			if d.modules[position].source == nil || d.modules[position].broken != nil {
 				d.modules[position] = m
 			}
 		}

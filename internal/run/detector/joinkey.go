@@ -33,7 +33,8 @@ func (d *Detector) joinedKey(name string) (run.Key, error) {
 		if err != nil && !fault.IsMalformed(err) {
 			return nil, err
 		}
-		if joined.Keys[i], joined.Units[i] = k, label.Units; first == nil {
+		joined.Keys[i], joined.Units[i] = k, label.Units
+		if first == nil {
 			first, firstUnits = k, label.Units
 		}
 		joined.Differ = joined.Differ || label.Units != firstUnits ||

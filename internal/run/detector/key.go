@@ -185,7 +185,8 @@ func (k *key) axes() []labelled.Axis {
 	axes := make([]labelled.Axis, 1+len(shape))
 	axes[0].Name = moduleAxis
 	if n := len(shape); n >= 2 && shape[n-2] == sensor.SS && shape[n-1] == sensor.FS {
-		if axes[n-1].Name, axes[n].Name = ssAxis, fsAxis; n == 3 && k.detector.Kind.gainPlane {
+		axes[n-1].Name, axes[n].Name = ssAxis, fsAxis
+		if n == 3 && k.detector.Kind.gainPlane {
 			axes[1].Name = gainAxis
 		}
 	}

@@ -67,7 +67,8 @@ func (f *File) limitByGroup(p *progress, item listed) error {
 			}
 			return
 		}
-		if d.Remember(); d.Rows() < needed {
+		d.Remember()
+		if d.Rows() < needed {
 			p.limit(r.within(d.Rows()), d.Rows() > 0)
 		}
 	})

@@ -35,7 +35,8 @@ func (s scan) storedLengths() (l lengths) {
 		case c.err != nil:
 			l.unknown = cmp.Or(l.unknown, c.err)
 		case len(c.shape) > 0:
-			if l.all = append(l.all, c.count); strings.HasPrefix(name, "position.") {
+			l.all = append(l.all, c.count)
+			if strings.HasPrefix(name, "position.") {
 				l.ofPosition = append(l.ofPosition, c.count)
 			}
 		}

@@ -137,7 +137,8 @@ func (k kinetic) readBatch(ctx context.Context, first int64, dst []byte) error {
 		floats.Scale(q.unitSI*factor, each)
 		if q.power != 0 {
 			for i, w := range array.View[float64](weights) {
-				if w *= k.weighting.unitSI; q.power != 1 {
+				w *= k.weighting.unitSI
+				if q.power != 1 {
 					w = math.Pow(w, q.power)
 				}
 				each[i] /= w

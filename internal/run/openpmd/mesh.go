@@ -31,7 +31,8 @@ func (k *key) Mesh(part int) (*labelled.Mesh, error) {
 	}
 	mesh := &labelled.Mesh{}
 	for i := range rank {
-		if mesh.Spacing = append(mesh.Spacing, spacing[i]*unit[i]); offset != nil && position != nil {
+		mesh.Spacing = append(mesh.Spacing, spacing[i]*unit[i])
+		if offset != nil && position != nil {
 			mesh.Origin = append(mesh.Origin, (offset[i]+position[i]*spacing[i])*unit[i])
 		}
 	}

@@ -113,7 +113,8 @@ func (c *cursor) at(ctx context.Context, record int64) (_ pattern, err error) {
 // share lets like patterns, which most are, have one list. It returns the memory that they hold.
 func share(block []pattern) (held int64) {
 	for i, p := range block {
-		if held += 48; i > 0 && slices.Equal(p.ids, block[i-1].ids) {
+		held += 48
+		if i > 0 && slices.Equal(p.ids, block[i-1].ids) {
 			block[i].ids = block[i-1].ids
 		} else {
 			held += 4 * int64(cap(p.ids))

@@ -115,7 +115,8 @@ func (u User) walk(path, reached string) (node, error) {
 	names := strings.Split(path, "/")
 	for links := 0; err == nil && len(names) > 0; {
 		name := names[0]
-		if names = names[1:]; name == "" {
+		names = names[1:]
+		if name == "" {
 			continue
 		}
 		folder := at

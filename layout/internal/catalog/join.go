@@ -76,7 +76,8 @@ func (s *Snapshot) fillJoin(place *Place, text string) (err error) {
 		}
 		key.WriteString(child.key)
 	}
-	if place.key = key.String(); !isRange {
+	place.key = key.String()
+	if !isRange {
 		j.listed = covered
 	}
 	if len(covered) == 0 {
@@ -136,7 +137,8 @@ func (j *joining) keepRuns(s *Snapshot) error {
 	if i := slices.IndexFunc(j.listed, func(name string) bool { return !isRun[name] }); i >= 0 {
 		return j.selector.Invalid(fmt.Errorf("%s is not a run", j.listed[i]))
 	}
-	if s.surveys, s.files = surveys, files; len(surveys) == 0 {
+	s.surveys, s.files = surveys, files
+	if len(surveys) == 0 {
 		return j.noRun()
 	}
 	return nil

@@ -176,7 +176,8 @@ func (c *Catalog) reload(old *openedFile, seen listedFile, as kind, reader *run.
 		return old
 	}
 	s := c.loadAfter(old, seen, as, reader)
-	if s.links = old.links; len(changed) > 0 {
+	s.links = old.links
+	if len(changed) > 0 {
 		digest := sha256.Sum256(fmt.Append(nil, old.links, changed))
 		s.links = binary.LittleEndian.Uint64(digest[:])
 	}

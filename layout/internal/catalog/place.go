@@ -109,7 +109,8 @@ func (c *Catalog) locate(source string) (member, error) {
 		return m, err
 	}
 	// A URL as it was typed may hold a secret.
-	if m.origin = m.location.String(); m.pattern != nil {
+	m.origin = m.location.String()
+	if m.pattern != nil {
 		m.origin += "/" + name
 	}
 	if _, local := m.location.LocalPath(); local {

@@ -29,7 +29,8 @@ func (s *Snapshot) mergedRuns() (place Place, isProposal bool) {
 				continue
 			}
 			m.origin += "/" + name
-			if place = place.with(m); name != "proc" && !s.isProposal.Load() && holdsRuns(m.location) {
+			place = place.with(m)
+			if name != "proc" && !s.isProposal.Load() && holdsRuns(m.location) {
 				s.isProposal.Store(true)
 			}
 		}

@@ -35,7 +35,8 @@ func (s *Snapshot) bySignature(name string) (place Place, ok bool) {
 			continue
 		}
 		m := member{location: location, origin: surveyed.origin}
-		if sure = sure && err == nil; err == nil {
+		sure = sure && err == nil
+		if err == nil {
 			m.modTime = file.Identify().Info.ModTime
 		}
 		place, ok = place.with(m), true

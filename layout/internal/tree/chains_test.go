@@ -70,7 +70,8 @@ func randomKey(r *rand.Rand, m *model) (*index.Index, map[uint64]modelTrain) {
 		row := int64(0)
 		for range r.IntN(14) {
 			id, suspect := next, r.IntN(8) == 0
-			if next += uint64(1 + r.IntN(8)/7); r.IntN(15) == 0 {
+			next += uint64(1 + r.IntN(8)/7)
+			if r.IntN(15) == 0 {
 				id = uint64(100 + r.IntN(40))
 			}
 			if r.IntN(3) == 0 {

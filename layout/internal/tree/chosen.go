@@ -108,7 +108,8 @@ func (f valueFolder) listIn(ctx context.Context, form *format.Format) (chosen na
 		}
 		chosen.Values, needsIDs = shown.Entry, !shown.HasTrainIDs
 	}
-	if entries = append(entries, fileEntries("info.json")...); f.Key != nil {
+	entries = append(entries, fileEntries("info.json")...)
+	if f.Key != nil {
 		for _, vector := range f.trainVectors(e).entries() {
 			stem, isArray := strings.CutSuffix(vector.Name, format.NPYFormat.Ending())
 			if isArray && (stem != "entry_train_ids" || needsIDs) {

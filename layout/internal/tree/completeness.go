@@ -50,7 +50,8 @@ func (f runFolder) completeness(ctx context.Context, source *run.Source) string 
 	for i := 0; i < len(groups) && err == nil; i++ {
 		var tally run.Tally
 		tally, err = f.Run.Tally(ctx, source, groups[i], nil)
-		if lost = lost || tally.Lost != nil; tally.Entries > fullest.Entries {
+		lost = lost || tally.Lost != nil
+		if tally.Entries > fullest.Entries {
 			fullest = tally
 		}
 	}

@@ -76,7 +76,8 @@ func describeEntries(ctx context.Context, e labelled.Entries, info map[string]an
 	}
 	info["units"], info["units_name"] = orNull(label.Units), orNull(label.UnitsName)
 	addAttributes(info, label.Attributes)
-	if info["marked"] = nil; e.Marks != nil {
+	info["marked"] = nil
+	if e.Marks != nil {
 		info["marked"] = orNull(e.Marks.Says)
 	}
 	if e.Scale.Mixed {
@@ -87,7 +88,8 @@ func describeEntries(ctx context.Context, e labelled.Entries, info map[string]an
 			return err
 		}
 	}
-	if info["axes"] = nil; e.Values == nil {
+	info["axes"] = nil
+	if e.Values == nil {
 		return nil
 	}
 	info["axes"] = describeAxes(e)

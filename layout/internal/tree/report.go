@@ -154,7 +154,8 @@ func (f runFolder) sourceLines(ctx context.Context, describe describer) (map[str
 			return nil
 		}
 		kinds[i] = kindOfSection[source.Section]
-		if lines[i] += describe(ctx, source); merged {
+		lines[i] += describe(ctx, source)
+		if merged {
 			lines[i] += ", from " + names.Printable(source.Origin)
 		}
 		return ctx.Err()

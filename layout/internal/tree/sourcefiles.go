@@ -43,7 +43,8 @@ func (s source) hdf5(ctx context.Context) (*Node, error) {
 func fileOfKeys(content format.Content, keys []labelled.Entries) *Node {
 	node, counted := FileOf(content), map[*index.Rows]bool{}
 	for _, e := range keys {
-		if node.Weight += 512; !counted[e.Rows] {
+		node.Weight += 512
+		if !counted[e.Rows] {
 			node.Weight, counted[e.Rows] = node.Weight+e.Weight(), true
 		}
 	}
@@ -64,7 +65,8 @@ func (s source) cxi(ctx context.Context) (*Node, error) {
 	for i, name := range []string{d.Kind.MainKey, d.Kind.MaskKey, d.Kind.Group + ".gain", d.Kind.CellKey} {
 		key := s.View
 		if i > 0 {
-			if key = unfilled; !slices.Contains(known, name) {
+			key = unfilled
+			if !slices.Contains(known, name) {
 				continue
 			}
 		}

@@ -43,7 +43,8 @@ func (s source) table(ctx context.Context) (*Node, error) {
 	node := FileOf(content)
 	counted := map[*index.Rows]bool{nil: true}
 	for _, rows := range held {
-		if node.Weight += 512; !counted[rows] {
+		node.Weight += 512
+		if !counted[rows] {
 			node.Weight, counted[rows] = node.Weight+rows.Weight(), true
 		}
 	}

@@ -150,7 +150,8 @@ func (f valueFolder) info(ctx context.Context, e labelled.Entries) (any, error) 
 			info["incomplete"] = e.Rows.Lost.Error()
 		}
 	}
-	if info["formats"] = []string{}; e.Values != nil && tooLarge(e) == nil {
+	info["formats"] = []string{}
+	if e.Values != nil && tooLarge(e) == nil {
 		info["formats"] = format.Holding(ctx, e)
 	}
 	groups, err := f.groupAxes(ctx)

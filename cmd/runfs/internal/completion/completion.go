@@ -147,7 +147,8 @@ func namesIn(ctx context.Context, tree *layout.Tree, folder string) (all []strin
 func ForShell(words []Word) ([]string, cobra.ShellCompDirective) {
 	lines, directive := make([]string, len(words)), cobra.ShellCompDirectiveNoFileComp
 	for i, word := range words {
-		if lines[i] = word.Text; word.Help != "" {
+		lines[i] = word.Text
+		if word.Help != "" {
 			lines[i] = cobra.CompletionWithDesc(word.Text, word.Help)
 		}
 		if _, name := path.Split(word.Text); name == "" || strings.Contains(name, "=") {

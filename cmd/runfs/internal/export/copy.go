@@ -88,7 +88,8 @@ func (w *writer) eachPiece(node *layout.Node, sparse bool, visit func(off, lengt
 			if start, err = node.Next(w.ctx, off, false); err != nil {
 				return err
 			}
-			if w.advance(start - off); start == size {
+			w.advance(start - off)
+			if start == size {
 				return nil
 			}
 			if end, err = node.Next(w.ctx, start, true); err != nil {

@@ -28,7 +28,8 @@ func (n *notes) add(text, path string, limit int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	group := n.find(text)
-	if group.count++; len(group.examples) < limit {
+	group.count++
+	if len(group.examples) < limit {
 		group.examples = append(group.examples, path)
 	}
 }

@@ -71,7 +71,8 @@ func (b *Bar) draw(label string, done, total int64) {
 func (b *Bar) Clear() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.taken = false; !b.drawn.IsZero() {
+	b.taken = false
+	if !b.drawn.IsZero() {
 		_, _ = io.WriteString(b.w, eraseLine)
 		b.drawn = time.Time{}
 	}

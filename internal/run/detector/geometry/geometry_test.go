@@ -156,7 +156,8 @@ func TestNominalLayoutsAreLikeRealOnes(t *testing.T) {
 		for i, got := range c.arrangement.Nominal(c.sensor).Tiles {
 			want := example.Tiles[i]
 			isNear := math.Hypot(float64(got.Y-want.Y), float64(got.X-want.X)) < 50
-			if want.Y, want.X = got.Y, got.X; !isNear || got != want {
+			want.Y, want.X = got.Y, got.X
+			if !isNear || got != want {
 				t.Errorf("%s: tile %d is %+v, want about %+v", name, i, got, example.Tiles[i])
 			}
 		}

@@ -29,7 +29,8 @@ func TestTurnedTilesArePaintedPixelForPixel(t *testing.T) {
 		w := Window{Width: width, First: random.Int64N(width * height / 2)}
 		w.Count = 1 + random.Int64N(width*height-w.First)
 		got := make([]byte, w.Count*size)
-		if tile.Paint(got, w, src, box, size); !bytes.Equal(got, image[w.First*size:][:len(got)]) {
+		tile.Paint(got, w, src, box, size)
+		if !bytes.Equal(got, image[w.First*size:][:len(got)]) {
 			t.Fatalf("%+v of %+v differs, with pixels of %d bytes", w, tile, size)
 		}
 	}
