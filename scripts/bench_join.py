@@ -72,7 +72,7 @@ def main() -> None:
         write_runs(Path(folder), options.runs)
 
         def cat(path: str) -> Callable[[], bytes]:
-            return partial(subprocess.check_output, [options.runfs, "cat", "--no-index", folder, path])
+            return lambda: subprocess.check_output([options.runfs, "cat", "--no-index", folder, path])
 
         print(f"| Job, on {options.runs} runs | ms |\n| --- | --: |")
         timed("Entering each, for `@runs.csv`", cat("@runs.csv"))
