@@ -25,9 +25,12 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 		if help.Code != 0 {
 			t.Errorf("%s --help exited with %d", cmd.Name(), help.Code)
 		}
+		if cmd.IsAdditionalHelpTopicCommand() {
+			continue
+		}
 		wantText(t, help.Stdout, "Examples:\n  runfs "+cmd.Name())
 		wantText(t, manual, "`runfs "+cmd.Name())
-		if cmd.Hidden {
+		if !cmd.IsAvailableCommand() {
 			continue
 		}
 		wantText(t, man, `.SS "runfs `+cmd.Name())
@@ -37,7 +40,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 		})
 	}
 	wantText(t, runfs(t, "--help").Stdout, "Exit codes:")
-	wantText(t, runfs(t, "completion", "bash").Stdout, "__start_runfs")
+	wantText(t, runfs(t, "completion", "bash").Stdout, "-F _runfs runfs")
 }
 
 func TestVersion(t *testing.T) {

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"io"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,22 +49,30 @@ func (f *treeFlags) wordsFor(ctx context.Context, sources []string, typed string
 		return nil
 	}
 	defer tree.Close()
-	words := completion.OfPath(ctx, tree, typed)
-	if len(words) == 0 && escaped.MatchString(typed) { // fish passes the word as it is written
-		return completion.OfPath(ctx, tree, escaped.ReplaceAllString(typed, "$1"))
-	}
-	return words
+	return completion.OfPath(ctx, tree, typed)
 }
 
-var escaped = regexp.MustCompile(`\\+(.)`)
+// Cobra's script for fish takes a word as it is written, and so fails after a name with a space.
+var fishUnescaped = strings.NewReplacer(
+	"(commandline -ct)", "(commandline -ct | string unescape)",
+	"(commandline -t |", "(commandline -t | string unescape |")
 
-// useOwnBashScript is called once cobra has added its command completion.
-func useOwnBashScript(root *cobra.Command) {
-	if bash, _, err := root.Find([]string{"completion", "bash"}); err == nil && bash.Name() == "bash" {
-		bash.Long = "To use it in this shell, run: source <(runfs completion bash)"
-		bash.RunE = func(cmd *cobra.Command, _ []string) error {
-			_, err := io.WriteString(cmd.OutOrStdout(), completion.Bash)
-			return err
+// mendScripts is called once cobra has added its command completion.
+func mendScripts(root *cobra.Command) {
+	bash, _, _ := root.Find([]string{"completion", "bash"})
+	bash.Long = "To use it in this shell, run: source <(runfs completion bash)"
+	bash.RunE = func(cmd *cobra.Command, _ []string) error {
+		_, err := io.WriteString(cmd.OutOrStdout(), completion.Bash)
+		return err
+	}
+	fish, _, _ := root.Find([]string{"completion", "fish"})
+	fish.RunE = func(cmd *cobra.Command, _ []string) error {
+		var script strings.Builder
+		terse, _ := cmd.Flags().GetBool("no-descriptions")
+		err := root.GenFishCompletion(&script, !terse)
+		if err == nil {
+			_, err = fishUnescaped.WriteString(cmd.OutOrStdout(), script.String())
 		}
+		return err
 	}
 }

@@ -34,6 +34,7 @@ func addSelectorHelp(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Use, help.Short = "help [COMMAND | selectors | @SELECTOR]", "Describe a command or a selector"
+	help.Long, help.Example = "", "  runfs help export\n  runfs help selectors\n  runfs help @by"
 	help.Run, help.RunE = nil, func(cmd *cobra.Command, args []string) error {
 		topic, _, err := root.Find(args)
 		if err == nil && (len(args) == 0 || topic != root) {

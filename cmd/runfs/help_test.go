@@ -43,7 +43,7 @@ var shells = map[string]struct {
 func TestCompletionInShells(t *testing.T) {
 	folder := filepath.Dir(copyOf(t, demoRun))
 	mounttest.Output(t, mounttest.Shell(t, folder, `mkdir bin odd; cp "$2" 'odd/my $(scan).h5'
-		printf '#!/bin/bash\ncase $1 in __complete|completion) exec %q "$@";; esac\nIFS="|"; echo "$*" >> "$NOTES"\n' "$1" > bin/runfs; chmod +x bin/runfs`,
+		printf '#!/bin/bash\ncase $1 in __complete*|completion) exec %q "$@";; esac\nIFS="|"; echo "$*" >> "$NOTES"\n' "$1" > bin/runfs; chmod +x bin/runfs`,
 		mounttest.Binary(t), mounttest.Path("testdata/plain/tree.h5")))
 	lines := [][2]string{
 		{"cat r0042 inf\ttx\tnext", "cat|r0042|info.txt|next"},

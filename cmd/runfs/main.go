@@ -112,9 +112,9 @@ func run(root *cobra.Command) int {
 		completion.Example = "  runfs completion bash > ~/.local/share/bash-completion/completions/runfs"
 		completion.Args = wantArgs(0, 0, "a SHELL: bash, zsh or fish")
 		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		mendScripts(root)
 	}
 
-	useOwnBashScript(root)
 	root.SetArgs(fromMountHelper(root, os.Args[1:]))
 	cmd, err := root.ExecuteC()
 	if err == nil {

@@ -25,8 +25,12 @@ func TestDamageNamesItsTrains(t *testing.T) {
 	for _, view := range []string{"data.npy", "@roi=5/data.csv", "@index=::3/@sum/data.raw", "stats/summary.json", "trains/10065.npy"} {
 		wantFailure(t, runfs(t, "cat", run, xgmKey+"/"+view), exitFailure, "damaged", "trains 10061 to 10070", "@without=10061:10071 ")
 	}
-	wantFailure(t, runfs(t, "cat", run, "detectors/SPB_DET_AGIPD1M-1/image.data/@roi=0/data.npy"), exitFailure, "train 10032,")
+	wantFailure(t, runfs(t, "cat", run, framesKey+"/@entries=1/@roi=0/data.npy"), exitFailure, "train 10032,")
 	mounttest.Output(t, mounttest.Command(t, "cat", run, xgmKey+"/@without=10061:10071/data.npy"))
+
+	whole := copyOf(t, demoRun)
+	spoil(t, filepath.Join(whole, "CORR-R0042-DA03-S00000.h5"), 32872)
+	wantFailure(t, runfs(t, "cat", whole, "detectors/MID_DET_AGIPD1M-1-corr/image.data/@assembled=nominal/data.npy"), exitFailure, "train 10000,")
 
 	report := runfs(t, "check", "--data", run).Stdout
 	wantLine(t, report, xgmKey, "10 of 100 trains", "(10061 to 10070)")
@@ -46,7 +50,7 @@ func TestDamageNamesItsTrains(t *testing.T) {
 	noError(t, os.WriteFile(filepath.Join(run, "sound.csv"), []byte(listed.Stdout), 0o644))
 	for _, key := range []string{xgmKey, framesKey} {
 		path := "@list=sound/" + key + "/data.npy"
-		if got := runfs(t, "cat", run, path); got.Code != 0 || got.Stdout != runfs(t, "cat", "--inputs", run, demoRun, path).Stdout {
+		if got := runfs(t, "cat", "--inputs", run, run, path); got.Code != 0 || got.Stdout != runfs(t, "cat", "--inputs", run, demoRun, path).Stdout {
 			t.Errorf("%s is not as in the sound run: %s", path, got.Stderr)
 		}
 	}

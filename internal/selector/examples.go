@@ -116,5 +116,6 @@ func firstNumber(ctx context.Context, v view.View, ref string) (string, bool) {
 	if number == math.Trunc(number) && math.Abs(number) < 1e15 {
 		return strconv.FormatInt(int64(number), 10), err == nil
 	}
-	return strconv.FormatFloat(number, 'g', 3, 64), err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 3, 64), 64)
+	return fmt.Sprint(rounded), err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
 }

@@ -30,6 +30,7 @@ type Unlisted struct {
 var fileHelp = map[string]string{
 	HelpName: "The selectors and unlisted files of a folder", ErrorLogName: "The causes of your latest errors",
 	"problems.txt": "What is damaged or missing", "keys.csv": "Every key, with its type, shape and units",
+	"auxiliary":   "The sources in which the DAQ logs what it reduced or dropped",
 	"changed.csv": "The settings that changed", "run.csv": "The run in one line", "table.csv": "The keys of @columns, side by side",
 	"@runs.csv": "A line for each run; @columns=REF before it adds a key", "@datasets.csv": "Every dataset, with its type, shape and units",
 	"@table.csv": "The scalars here, side by side", "@entries.csv": "A line for each entry", "@info.json": "Attributes and origin",
