@@ -39,6 +39,6 @@ func Example() {
 	}
 	data := make([]byte, 4*array.Type.Size())
 	err = array.Read(ctx, []bp.Slab{{Start: 0, Step: 2, Count: 4}}, 0, data)
-	fmt.Println(dataset.Steps(), array.Shape, data, err)
+	fmt.Printf("%d %d %d %v\n", dataset.Steps(), array.Shape, data, err)
 	// Output: 3 [8] [11 0 12 0 13 0 13 0] <nil>
 }

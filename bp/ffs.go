@@ -196,7 +196,8 @@ func (f *format) findVariables() bool {
 		if field.name[3] == '-' {
 			continue
 		}
-		v, ok := variableField{name: field.name[4:], kind: kindsByLetter[field.name[2]], offset: field.offset}, false
+		v := variableField{name: field.name[4:], kind: kindsByLetter[field.name[2]], offset: field.offset}
+		var ok bool
 		if v.kind == GlobalValue || v.kind == LocalValue {
 			v.Type, ok = valueTypes[valueType{string(field.typ), field.size}]
 		} else {

@@ -22,7 +22,7 @@ source. Selectors may follow it, as in xgm@mean, and alone they mean the key its
 
 func newSelectorsTopic() *cobra.Command {
 	var text strings.Builder
-	fmt.Fprintln(&text, selectorsIntro)
+	text.WriteString(selectorsIntro + "\n")
 	for _, row := range selector.Table {
 		fmt.Fprintf(&text, "  %-17s %s\n", "@"+row.Name, row.Help)
 	}

@@ -105,7 +105,7 @@ func (b *block) release() {
 func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
 	defer parallel.Recover(&err)
 	n, err := file.ReadAt(p, off)
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a source file that was cut short
+	if err != nil && err != io.EOF { // a wrapped EOF is a source file that was cut short
 		return err
 	}
 	if n < len(p) {

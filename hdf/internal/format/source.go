@@ -82,10 +82,11 @@ type contextReader interface {
 
 // ReadFull fills dst, and takes an early end of the file for damage.
 func ReadFull(ctx context.Context, r io.ReaderAt, dst []byte, offset int64) error {
-	n, err := 0, ctx.Err()
+	err := ctx.Err()
 	if err != nil {
 		return err
 	}
+	var n int
 	if heeding, ok := r.(contextReader); ok {
 		n, err = heeding.ReadAtContext(ctx, dst, offset)
 	} else {
@@ -94,7 +95,7 @@ func ReadFull(ctx context.Context, r io.ReaderAt, dst []byte, offset int64) erro
 	switch {
 	case n == len(dst):
 		return nil
-	case err == nil || err == io.EOF: // a wrapped EOF is a cut connection, not the end of the file
+	case err == nil || err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut connection, not the end of the file
 		return fmt.Errorf("%w: the file ends before byte %d", errTorn, offset+int64(len(dst)))
 	}
 	return err

@@ -208,7 +208,7 @@ func (e *edges[T]) find(dst []int32, values []T) {
 	}
 	least, last := lower[0], len(lower)-1
 	for i, x := range values {
-		if !(x >= least && x <= greatest) {
+		if within := x >= least && x <= greatest; !within { // NaN is not
 			dst[i] = None
 			continue
 		}

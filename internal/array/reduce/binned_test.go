@@ -88,9 +88,10 @@ func TestBinsHaveTheSameBytesInAnyReads(t *testing.T) {
 		want, err := readAll(withPool(), binned())
 		runtime.GOMAXPROCS(5)
 		ctx, a, got := withPool(), binned(), make([]byte, len(want))
-		for at, n := 0, 0; at < len(got) && err == nil; at += n {
-			n = 1 + rng.IntN(len(got)-at)
+		for at := 0; at < len(got) && err == nil; {
+			n := 1 + rng.IntN(len(got)-at)
 			err = array.ReadBytes(ctx, a, int64(at), got[at:at+n])
+			at += n
 		}
 		if err == nil && !bytes.Equal(got, want) {
 			return fmt.Errorf("the bytes of %v differ", a.Shape())

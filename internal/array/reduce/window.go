@@ -87,11 +87,12 @@ func (p *pass) countSizes(blocks []*block) {
 // worthReading is the entries that a share needs, and those that are read together with one.
 func (w window) worthReading(s share, together int64) []span {
 	var runs Groups
-	for first, end := w.first, int64(0); first < w.end(); first = end {
-		end = min(w.end(), first-first%together+together)
+	for first := w.first; first < w.end(); {
+		end := min(w.end(), first-first%together+together)
 		if slices.ContainsFunc(w.groups[first-w.first:end-w.first], s.has) {
 			runs.Add(first, end-first, s.firstGroup)
 		}
+		first = end
 	}
 	return runs.spans
 }

@@ -185,7 +185,7 @@ func (m *pairedModel) regroup() {
 	if choice == 0 && m.scalars || choice == 1 && m.anyUnpaired() {
 		return
 	}
-	m.add([]string{"@unfold", "@dense", "@max=train"}[choice])
+	m.add("%s", []string{"@unfold", "@dense", "@max=train"}[choice])
 	width := map[bool]int{false: 2, true: 1}[m.scalars]
 	for _, t := range m.trains {
 		fullest, most = max(fullest, len(t.now())), max(most, t.most)

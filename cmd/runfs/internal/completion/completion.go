@@ -39,10 +39,13 @@ func OfPath(ctx context.Context, tree *layout.Tree, typed string) []Word {
 		return nil
 	}
 	var words []Word
-	if selector.Is(start) && strings.Contains(start, "=") {
+	switch {
+	case selector.Is(start) && strings.Contains(start, "="):
 		words = arguments(ctx, tree, folder, start)
-	} else if words = listed(ctx, folder, start); start != "" {
-		words = append(words, unlisted(ctx, folder)...)
+	case start == "":
+		words = listed(ctx, folder, start)
+	default:
+		words = append(listed(ctx, folder, start), unlisted(ctx, folder)...)
 	}
 	words = slices.DeleteFunc(words, func(w Word) bool {
 		return !strings.HasPrefix(w.Text, start) || names.Printable(w.Text) != w.Text
