@@ -218,6 +218,21 @@ func TestVirtualSourceAppearsAndChanges(t *testing.T) {
 	s.wantProblems("writer")
 }
 
+func TestOverviewLacksALaterFile(t *testing.T) {
+	const overview = "overview/RAW-R0002-OVERVIEW.h5"
+	s := newTwoFiles(t)
+	s.copyFolder("runs/overview", "overview")
+	s.copyFolder("runs/raw/r0002", "raw/r0002")
+	s.write("raw/r0002/RAW-R0003-DET00-S00002.h5", s.second)
+	s.open(layout.Options{AllowPaths: []string{s.folder}}, overview)
+	s.want(detectorData, s.everything)
+	s.write("raw/r0002/"+sequenceName(2), s.second)
+	s.open(layout.Options{AllowPaths: []string{s.folder}}, overview)
+	s.wantProblems("outdated", sequenceName(2))
+	s.wantError(detectorData, "EIO")
+	s.want("@partial/"+detectorData, s.everything)
+}
+
 func TestTinyCacheWhileFilesComeAndGo(t *testing.T) {
 	s := newTwoFiles(t)
 	s.open(layout.Options{CacheSize: 1}, ".")

@@ -23,10 +23,12 @@ var Format = run.Format{Name: "EXDF", TrainsPerSecond: 10}
 func build(contents run.Contents) *run.Run {
 	r := &run.Run{ID: contents.ID, Format: Format, Sources: map[string]*run.Source{}, Cache: contents.Cache}
 	lost, origin, files := contents.Lost, contents.Origin, make([]*File, len(contents.Files))
+	var leftOut []run.LostFile
 	for i, f := range contents.Files {
 		files[i] = f.(*File)
+		leftOut = append(leftOut, files[i].leftOut...)
 	}
-	for _, l := range slices.Concat(lost, absentFiles(files, lost)) {
+	for _, l := range slices.Concat(lost, absentFiles(files, lost), leftOut) {
 		name, _ := ParseName(l.Name)
 		r.Losses, r.Number = append(r.Losses, run.Loss{Aggregator: name.Aggregator, Cause: l.Cause}), cmp.Or(r.Number, name.number())
 	}
@@ -52,6 +54,9 @@ func addSources(r *run.Run, sources map[string]*source, f *File, origin string) 
 		if loss.Aggregator != "" && loss.Aggregator == name.Aggregator {
 			lost = loss.Cause
 		}
+	}
+	if f.leftOut != nil { // an overview does not say which aggregator a source has
+		lost = f.leftOut[0].Cause
 	}
 	for _, item := range f.list {
 		s := sources[item.source]

@@ -19,6 +19,8 @@ const maxTrains = 1 << 24
 type File struct {
 	*h5.File
 	summary
+	// leftOut is the files of its run that an overview lacks.
+	leftOut []run.LostFile
 }
 
 func (f *File) note(format string, args ...any) {

@@ -47,7 +47,7 @@ type passingError struct {
 func (f *File) findProblems() (found findings, passing error) {
 	// The quick answer for most files, which keeps their headers from pushing all else out of the cache.
 	sound := f.HoldsAside(func(aside *h5.File) bool {
-		found, _ = (&File{aside, f.summary}).examine()
+		found, _ = (&File{File: aside, summary: f.summary}).examine()
 		return len(found.lines) == 0
 	})
 	if !sound {

@@ -24,7 +24,7 @@ func read(opened datafile.File, alone bool) (run.File, error) {
 		return nil, fault.New(run.ErrOtherLayout, "%s: not an HDF5 file", opened.Identify().Location)
 	}
 	found, err := h5.Remember(file, "summary", func() (summary, error) { return summariseSparingly(file) })
-	f := &File{file, found}
+	f := &File{File: file, summary: found}
 	if err == nil && alone {
 		err = f.pinSources()
 	}
