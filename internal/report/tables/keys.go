@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 
+	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/format"
+	"runfs/internal/labelled"
 	"runfs/internal/report/inventory"
 	"runfs/internal/report/stats"
 	"runfs/internal/run"
@@ -61,7 +63,17 @@ func change(ctx context.Context, v view.View, key inventory.Key) ([]any, error) 
 		return nil, err
 	}
 	e, err := in.Entries(ctx)
-	if err != nil || e.Values == nil || len(e.EntryShape()) > 0 || !e.Values.DType().IsReal() {
+	if err == nil && e.Values == nil { // joined runs may differ in its type
+		in.Add(view.Step{Apply: asFloat64})
+		e, err = in.Entries(ctx)
+	}
+	if err == nil && e.Values == nil { // or in its units, which is a change without a range
+		if form, err := in.Empty(ctx); err != nil || !isRealScalar(form) {
+			return nil, err
+		}
+		return []any{nil, nil, nil}, e.Refusal
+	}
+	if err != nil || !isRealScalar(e) {
 		return nil, err
 	}
 	if e.Refusal != nil {
@@ -73,6 +85,17 @@ func change(ctx context.Context, v view.View, key inventory.Key) ([]any, error) 
 	}
 	label, err := e.Describe()
 	return []any{cells.Min, cells.Max, label.Units}, err
+}
+
+func isRealScalar(e labelled.Entries) bool {
+	return e.Values != nil && len(e.EntryShape()) == 0 && e.Values.DType().IsReal()
+}
+
+func asFloat64(_ context.Context, e labelled.Entries, _ view.Settings) (labelled.Entries, error) {
+	if !isRealScalar(e) {
+		return e, nil
+	}
+	return e.Convert(array.Float64), nil
 }
 
 // byKey has a line for each key that rest returns cells for.
