@@ -55,18 +55,27 @@ func (p *Place) Stack(ctx context.Context, s h5.Stack) (labelled.Entries, error)
 	}
 	r := new(reader)
 	var first labelled.Entries
+	var firstPlace *Place
 	for i, d := range s.Stored.Datasets {
-		member := p.Child(s.Names[i], d.HDF.Object())
+		member := r.stacked(p.Child(s.Names[i], d.HDF.Object()))
 		if r.matlabEmpty(ctx, member, d) != nil {
-			return first, fault.New(fault.ErrInvalid, "%q is an empty MATLAB array", member.Name)
+			return first, fault.New(fault.ErrInvalid, "%q is an empty MATLAB array", s.Names[i])
 		}
 		if i == 0 {
-			first = r.interpret(ctx, member, d, s.Entries)
-		} else if !r.isScaledAlike(ctx, p.Child(s.Names[0], nil), member) {
-			return first, cmp.Or(r.err, fault.New(fault.ErrInvalid, "%q and %q differ in their scaling factor or offset", s.Names[0], member.Name))
+			first, firstPlace = r.interpret(ctx, member, d, r.checkImageCount(ctx, s, member).Entries), member
+		} else if !r.isScaledAlike(ctx, firstPlace, member) {
+			return first, cmp.Or(r.err, fault.New(fault.ErrInvalid, "%q and %q differ in their scaling factor or offset", s.Names[0], s.Names[i]))
 		}
 	}
 	return first, r.err
+}
+
+// stacked is the place that gives a stack's member its meaning: that of a soft link's target, unless the link is one of a detector's frames.
+func (r *reader) stacked(link *Place) *Place {
+	if target := r.open(link.Parent, link.Name); target != nil && target.Parent != link.Parent && !r.isFrames(link) {
+		return target
+	}
+	return link
 }
 
 // interpret marks and unpacks values that are stored as those of a dataset are.

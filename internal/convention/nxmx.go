@@ -1,6 +1,8 @@
 package convention
 
 import (
+	"context"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -85,6 +87,26 @@ func (r *reader) detector(frames *Place) *Place {
 		}
 	}
 	return nil
+}
+
+// checkImageCount finds that an Eiger's last files have no links, from the number of images that it was to take.
+func (r *reader) checkImageCount(ctx context.Context, s h5.Stack, frames *Place) h5.Stack {
+	if !s.MayGoOn {
+		return s
+	}
+	settings := r.open(r.detector(frames), "detectorSpecific")
+	count := func(name string) float64 {
+		if numbers := r.numbers(ctx, r.dataset(r.open(settings, name)), 1); len(numbers) == 1 {
+			return numbers[0]
+		}
+		return 1
+	}
+	// Dectris counts nimages for each trigger, and some other writers for all.
+	has, images, triggers := float64(s.Entries.Values.Shape()[0]), count("nimages"), count("ntrigger")
+	if has < images*triggers && has != images {
+		return s.Lacking(fmt.Errorf("%s ends with image %.0f, but the detector's nimages and ntrigger make %.0f", s.Names[len(s.Names)-1], has, images*triggers))
+	}
+	return s
 }
 
 // recordedType is that of the datasets behind a virtual one.

@@ -46,6 +46,13 @@ func markHoles(members []member, prefix string) {
 	}
 }
 
+// endsWithFullFile is false for a scan that was stopped within a file. One file of several images does not tell.
+func endsWithFullFile(members []member, prefix string) bool {
+	first, last := members[0], members[len(members)-1]
+	return strings.HasPrefix("data_", prefix) && eigerMember.MatchString(first.name) && eigerMember.MatchString(last.name) &&
+		(len(members) > 1 || first.isSingleImage(prefix)) && last.dataset.Rows() == first.dataset.Rows()
+}
+
 func eigerNumber(name string) (int, bool) {
 	match := eigerMember.FindStringSubmatch(name)
 	if match == nil {

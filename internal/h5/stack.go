@@ -30,6 +30,8 @@ type Stack struct {
 	Stored  Stored
 	First   string   // the name of the first member
 	Names   []string // of Stored's datasets
+	// MayGoOn says that it is all of an Eiger's files in the group, and that the last is as full as the first.
+	MayGoOn bool
 }
 
 type member struct {
@@ -84,10 +86,17 @@ func (f *File) Stack(ctx context.Context, group *hdf.Object, prefix string) (Sta
 		Info:  []func(map[string]any) error{s.Stored.addFiles},
 	}.WithInfo("hdf5_path", group.Path()).WithInfo("members", taken)
 	if lost != nil {
-		s.Entries = s.Entries.WithInfo("incomplete", lost.Error())
-		s.Entries.Refusal = fault.New(fault.ErrUnreadable, "a member is missing, so this would be too short; put @partial in the path for what comes before it: %w", lost)
+		return s.Lacking(lost), err
 	}
+	s.MayGoOn = endsWithFullFile(members, prefix)
 	return s, err
+}
+
+// Lacking is the stack once it is known that a member is missing after those that it has.
+func (s Stack) Lacking(cause error) Stack {
+	s.Entries = s.Entries.WithInfo("incomplete", cause.Error())
+	s.Entries.Refusal = fault.New(fault.ErrUnreadable, "a member is missing, so this would be too short; put @partial in the path for what comes before it: %w", cause)
+	return s
 }
 
 // members is sorted by name, with numbers in their order, and not empty.
