@@ -25,3 +25,15 @@ need_conda() {
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge --file "$spec"
     cp "$spec" "$prefix/spec.txt"
 }
+
+# need_npm puts the checkers of the viewer's scripts in $tools/npm, and again whenever their lock file has changed.
+need_npm() {
+    local lock=internal/web/package-lock.json prefix=$tools/npm
+    command -v npm >/dev/null || need_debian npm
+    if cmp -s "$lock" "$prefix/installed.json"; then return 0; fi
+    echo "installing $lock"
+    mkdir -p "$prefix"
+    cp internal/web/package.json "$lock" "$prefix"
+    npm ci --prefix "$prefix" --ignore-scripts --no-audit --no-fund
+    cp "$lock" "$prefix/installed.json"
+}

@@ -31,9 +31,9 @@ class Server:
 
 
 @contextmanager
-def served(runfs: str, *args: str | Path, cwd: Path | None = None) -> Iterator[Server]:
+def served(runfs: str, *args: str | Path, cwd: Path | None = None, token: str = "") -> Iterator[Server]:
     command = [os.path.abspath(runfs), "serve", *args]
-    env = os.environ | {"RUNFS_TOKEN": ""}
+    env = os.environ | {"RUNFS_TOKEN": token}
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as process,
@@ -45,7 +45,7 @@ def served(runfs: str, *args: str | Path, cwd: Path | None = None) -> Iterator[S
                 log.seek(0)
                 raise SystemExit(f"FAILED: {command} did not start: {line}{log.read()}")
             login_url = line.split()[-1]
-            yield Server(process.pid, login_url, login_url.partition("?token=")[2])
+            yield Server(process.pid, login_url, token or login_url.partition("?token=")[2])
         finally:
             process.terminate()
 

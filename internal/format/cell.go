@@ -104,14 +104,6 @@ func appendTextCell(dst, text []byte) []byte {
 	return append(dst, ',')
 }
 
-// CellText is the text of a CSV cell, without the ' that keeps a spreadsheet from running it.
-func CellText(cell string) string {
-	if text, guarded := strings.CutPrefix(cell, "'"); guarded && isFormula([]byte(text)) {
-		return text
-	}
-	return cell
-}
-
 // isFormula reports whether a spreadsheet might run text. It would not run a signed decimal.
 func isFormula(text []byte) bool {
 	text = bytes.TrimLeft(text, " ")

@@ -236,11 +236,3 @@ func BenchmarkCSV(b *testing.B) {
 		}
 	})
 }
-
-func TestCellText(t *testing.T) {
-	for cell, want := range map[string]string{"'-20 C": "-20 C", "'=A1": "=A1", "'tis": "'tis", "-20": "-20", "'": "'"} {
-		if got := CellText(cell); got != want {
-			t.Errorf("%s stands for %s, not %s", cell, want, got)
-		}
-	}
-}

@@ -1,9 +1,10 @@
 package web
 
 import (
-	"crypto/rand"
+	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/base32"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	cookieName   = "runfs"
-	prefixLength = 16 // 80 bits
+	cookieName    = "runfs"
+	prefixLength  = 16 // 80 bits
+	cookieSeconds = 30 * 24 * 60 * 60
 )
 
 // guard decides who is let in.
@@ -33,8 +35,15 @@ type guard struct {
 func newGuard(token string, hostNames []string) guard {
 	return guard{
 		token: token, hostNames: append([]string{"localhost"}, hostNames...),
-		prefix: strings.ToLower(rand.Text()[:prefixLength]), cookie: rand.Text(),
+		prefix: derive(token, "prefix")[:prefixLength], cookie: derive(token, "cookie"),
 	}
+}
+
+// derive is a secret that follows from the token, so that bookmarks and cookies outlive a restart with the same one.
+func derive(token, purpose string) string {
+	mac := hmac.New(sha256.New, []byte(token))
+	mac.Write([]byte("runfs " + purpose))
+	return strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(mac.Sum(nil)))
 }
 
 // sameSecret compares digests, so that its time tells nothing of the length either.
@@ -71,7 +80,7 @@ func (g guard) logIn(w *response, r *request) bool {
 	// With no Path, the scope is the prefix as the browser sees it, which is right under a proxy too.
 	// Strict would lose the cookie in the redirect, when the URL is clicked in another site's page.
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: g.cookie, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil,
+		Name: cookieName, Value: g.cookie, MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil,
 	})
 	w.redirect("./")
 	return true

@@ -60,8 +60,9 @@ func TestCookie(t *testing.T) {
 	s.want(401, "GET", "/info.txt", anonymous, header)
 	s.want(401, "GET", prefix+"info.txt", anonymous, "Cookie: runfs="+token)
 	s.want(401, "GET", prefix+"info.txt", "Authorization: Bearer "+cookie.Value)
-	if other := newSite(t, "demo/r0042"); other.guard.prefix == s.guard.prefix || other.guard.cookie == s.guard.cookie {
-		t.Error("two servers with one token share a prefix or a cookie")
+	newSite(t, "demo/r0042").want(200, "GET", prefix+"info.txt", anonymous, header) // as after a restart
+	if other := newGuard(token+"2", nil); other.prefix == s.guard.prefix || other.cookie == s.guard.cookie || strings.Contains(other.cookie, other.prefix) {
+		t.Error("two tokens share a prefix or a cookie, or the cookie tells the prefix")
 	}
 }
 

@@ -34,6 +34,13 @@ func (r *request) accepts(wanted string) bool {
 	return false
 }
 
+// wantsViewer is true of a browser, unless it asks for a page of plain links.
+func (r *request) wantsViewer() bool {
+	return r.accepts(htmlType) && !r.accepts(jsonType) && !r.URL.Query().Has("page")
+}
+
+func (r *request) endsInSlash() bool { return strings.HasSuffix(r.URL.Path, "/") }
+
 // linkTo is a relative link to a path of the tree, so that it holds under any prefix.
 func (r *request) linkTo(treePath string) string {
 	depth := strings.Count(r.URL.EscapedPath(), "/") - strings.Count(r.prefix, "/") - 1
@@ -43,17 +50,7 @@ func (r *request) linkTo(treePath string) string {
 	return strings.Repeat("../", depth) + escapePath(treePath)
 }
 
-func (r *request) linkToFolder(treePath string) string {
-	if treePath == "" {
-		return r.linkTo("")
-	}
-	return r.linkTo(treePath + "/")
-}
-
 // linkDown is a link to a path under the current folder. The dot keeps a colon from ending a scheme.
 func linkDown(relative string) string { return "./" + escapePath(relative) }
 
 func escapePath(text string) string { return (&url.URL{Path: text}).EscapedPath() }
-
-// parentOf is path.Dir for paths of the tree, whose root is "".
-func parentOf(treePath string) string { return path.Dir("/" + treePath)[1:] }

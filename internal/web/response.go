@@ -10,8 +10,8 @@ import (
 // commonHeaders let no data run as code, and no other site embed it or learn the prefix.
 var commonHeaders = map[string]string{
 	"Cache-Control": "private, no-cache",
-	"Content-Security-Policy": "default-src 'none'; img-src 'self'; style-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'self'",
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; style-src 'self'; " +
+		"form-action 'none'; base-uri 'none'; frame-ancestors 'self'; require-trusted-types-for 'script'; trusted-types 'none'",
 	"Cross-Origin-Resource-Policy": "same-origin",
 	"Referrer-Policy":              "no-referrer",
 	"X-Content-Type-Options":       "nosniff",

@@ -1,17 +1,20 @@
-// Package web serves a layout.Tree over HTTP: its files, JSON listings, read-only WebDAV, and pages for a browser.
+// Package web serves a layout.Tree over HTTP: its files, JSON listings, read-only WebDAV, and a viewer for browsers.
 package web
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"path"
 	"sync/atomic"
 	"time"
 
+	"runfs/internal/fault"
 	"runfs/internal/readahead"
 	"runfs/layout"
 )
@@ -24,6 +27,9 @@ const (
 	// requestTimeout is for sending a request, and idleTimeout for a client that neither asks nor reads.
 	requestTimeout = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
+
+	// viewerPatience is how long a folder may take to open before the viewer is sent, to show the progress.
+	viewerPatience = 300 * time.Millisecond
 
 	allowedMethods = "GET, HEAD, OPTIONS, PROPFIND"
 )
@@ -146,14 +152,25 @@ func (s *Server) answer(w *response, r *request) error {
 }
 
 func (s *Server) get(w *response, r *request) error {
-	if serveAsset(w, r) {
+	if s.serveAsset(w, r) {
 		return nil
 	}
-	node, err := s.tree.FollowContext(r.Context(), r.path)
-	if err != nil {
-		return err
+	ctx := r.Context()
+	if r.wantsViewer() && r.endsInSlash() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, viewerPatience)
+		defer cancel()
 	}
-	if node.Kind() == layout.File {
+	node, err := s.tree.FollowContext(ctx, r.path)
+	switch {
+	case err != nil && ctx.Err() != nil && r.Context().Err() == nil:
+		w.Header().Set("Vary", "Accept")
+		return s.serveViewer(w, r, nil)
+	case err != nil:
+		return err
+	case node.Kind() == layout.File && r.endsInSlash() && r.URL.Query().Has("limit"):
+		return fault.New(layout.ErrNotFolder, "%s is a file, not a folder", path.Base(r.path))
+	case node.Kind() == layout.File:
 		return s.serveFile(w, r, node)
 	}
 	w.Header().Set("Vary", "Accept")

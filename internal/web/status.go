@@ -81,7 +81,7 @@ func (s *Server) fail(w *response, r *request, err error) {
 	}
 	setStatus(w, err)
 	if r.accepts(htmlType) {
-		_ = s.serveErrorPage(w, r, err)
+		_ = s.serveViewer(w, r, err)
 	} else {
 		sendCause(w, r, err)
 	}

@@ -49,16 +49,6 @@ var kinds = []Kind{
 	},
 }
 
-// MainKeyOf is the key with the images, for the kind of that name.
-func MainKeyOf(name string) (key string, known bool) {
-	for _, kind := range kinds {
-		if kind.Name == name {
-			return kind.MainKey, true
-		}
-	}
-	return "", false
-}
-
 // xtdf adds what the detectors that use the XFEL train data format have in common.
 func xtdf(k Kind) Kind {
 	k.module, k.Group = xtdfModule, "image"

@@ -1,0 +1,55 @@
+// What a reader of a view should know, and the selectors that usually come next.
+
+/** @import { Path } from "../base/path.js" */
+/** @import { Reader } from "../base/reader.js" */
+/** @import { View } from "./view.js" */
+import { edit } from "../base/address.js";
+import { button, el, message } from "../base/dom.js";
+import { Refusal } from "../base/reader.js";
+
+/**
+ * The selector that assembles a detector: by its own geometry if that serves, or else by the nominal one.
+ * @param {Reader} reader
+ * @param {Path} key
+ */
+export async function assembling(reader, key) {
+  for (const selector of ["@assembled", "@assembled=nominal"]) {
+    try {
+      await reader.folder([...key, selector]);
+      return selector;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+  return undefined;
+}
+
+/** @param {View} view */
+export function noticesOf({ path, info }) {
+  // Without @partial, the failure that stands for the picture says so.
+  const loss = info.incomplete && path.includes("@partial") && `This is what is left, and data is missing: ${info.incomplete}`;
+  return [loss, info.note].map((text) => text && message("notice", text));
+}
+
+/**
+ * Buttons for the selectors that fit, of those that most views of this kind want.
+ * @param {View} view
+ */
+export async function shortcutsOf({ reader, path, info, selectors }) {
+  const { selectors: fitting = [] } = await reader.folder(path, { selectors: true });
+  const fits = (/** @type {string} */ wanted) =>
+    fitting.some(({ name }) => name === wanted) && !selectors.some(({ name }) => name === wanted);
+  /** @type {(name: string, title: string, steps: () => Promise<(string | undefined)[]>) => HTMLElement | false} */
+  const offer = (name, title, steps) => {
+    const add = async () => edit([...path, ...(await steps()).map((step) => step ?? `@${name}`)]);
+    return fits(name) && button(`+ @${name}`, add, { id: `add-${name}`, title });
+  };
+  const asFloats = info.dtype?.includes("f") ? [] : ["@dtype=f8"];
+  const buttons = [
+    offer("masked", "Put NaN where values are masked or marked", async () => [...asFloats, "@masked"]),
+    offer("assembled", "Put the modules in their places", async () => [await assembling(reader, path)]),
+    offer("rgb", "Take the last axis for colour", async () => ["@rgb"]),
+    offer("si", "Give the values in SI units", async () => ["@si"]),
+  ];
+  return buttons.some(Boolean) ? [el("p", { className: "row" }, ...buttons)] : [];
+}
