@@ -6,50 +6,62 @@ import (
 	"slices"
 
 	"runfs/internal/fault"
+	"runfs/internal/run"
 	"runfs/internal/view"
 	"runfs/internal/work"
 )
 
-// FailingTrains is the trains in view whose values of a key cannot be read, with the cause for the first.
+// FailingTrains is the trains in view whose values of a key cannot be read, with the cause for one of them.
 // It reads a sound key once, and otherwise halves what fails.
 func FailingTrains(ctx context.Context, v view.View) (trains []uint64, cause, err error) {
-	var search func(some []uint64) error
-	search = func(some []uint64) error {
-		var failure error
-		if len(some) == 1 {
-			failure = readTrain(ctx, v, some[0])
-		} else {
-			failure = readTrains(ctx, v, some)
+	s := &trainSearch{key: v}
+	filled := v.Run.Trains
+	if rows, err := v.Key.Rows(ctx); err == nil && rows.Lost != nil {
+		// After a loss, only a train by itself tells whether it is empty or lost.
+		empty := slices.DeleteFunc(slices.Clone(filled), rows.Has)
+		if err := s.among(ctx, empty, 1); err != nil {
+			return nil, nil, err
 		}
-		switch {
+		filled = run.Without(filled, empty)
+	}
+	err = s.among(ctx, filled, len(filled))
+	slices.Sort(s.failing)
+	return s.failing, s.cause, err
+}
+
+type trainSearch struct {
+	key     view.View
+	failing []uint64
+	cause   error
+}
+
+// among reads so many trains at a time.
+func (s *trainSearch) among(ctx context.Context, trains []uint64, atOnce int) error {
+	for some := range slices.Chunk(trains, max(1, atOnce)) {
+		switch failure := readTrains(ctx, s.key, some); {
 		case failure == nil:
-			return nil
 		case work.Stopped(failure) || errors.Is(failure, fault.ErrChanged):
 			return failure
-		case len(some) == 1:
-			trains = append(trains, some[0])
-			if cause == nil {
-				cause = failure
-			}
-			return nil
-		}
-		for half := range slices.Chunk(some, (len(some)+1)/2) {
-			if err := search(half); err != nil {
+		case len(some) > 1:
+			if err := s.among(ctx, some, (len(some)+1)/2); err != nil {
 				return err
 			}
+		default:
+			if s.failing = append(s.failing, some[0]); s.cause == nil {
+				s.cause = failure
+			}
 		}
-		return nil
 	}
-	if len(v.Run.Trains) > 0 {
-		err = search(v.Run.Trains)
-	}
-	return trains, cause, err
+	return nil
 }
 
 var errInDoubt = errors.New("only single trains can tell")
 
 // readTrains succeeds only if each of the trains would on its own.
 func readTrains(ctx context.Context, v view.View, trains []uint64) error {
+	if len(trains) == 1 {
+		return readTrain(ctx, v, trains[0])
+	}
 	v.Run = new(*v.Run)
 	v.Run.Trains = trains
 	v, err := v.Renamed(v.ID.With("between").WithNumber(trains[0]).WithNumber(trains[len(trains)-1]).WithNumber(uint64(len(trains))))
