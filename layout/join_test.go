@@ -3,11 +3,13 @@ package layout_test
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"runfs/layout"
@@ -71,6 +73,32 @@ func TestEverySelectorSeesAJoinAsOneRun(t *testing.T) {
 	for _, path := range []string{"changed.csv", "keys.csv", "detectors/HED_DET_AGIPD500K2G-corr/@data.cxi", joinedDetector + "entries.csv", joinedCamera + "chunks/index.csv"} {
 		if got, want := outcome(s.tree, path), outcome(single, path); got != want || len(want) < 20 {
 			t.Errorf("%s is %.200q, and in one run %.200q", path, got, want)
+		}
+	}
+}
+
+func TestTablesShowEachFormOfAKeyThatChanges(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.copyFolder("joins/changing", ".")
+	s.open(layout.Options{Refresh: longAgo}, ".")
+	const camera, header = "/sources/HED_EXP/CAM/1:output/", "data.type (<i2),data.type (<i4),data.units (<f4 mm),data.units (<f4 nm)"
+	cellsOf := func(path string) [][]string {
+		lines, err := csv.NewReader(bytes.NewReader(s.read(path))).ReadAll()
+		s.must(err)
+		return lines
+	}
+	want := [][]string{strings.Split("train_id,data.new,"+header, ",")}
+	for _, own := range cellsOf("r0004" + camera + "@entries.data.csv")[1:] {
+		want = append(want, []string{own[0], "", own[1], "", own[2], ""})
+	}
+	for _, own := range cellsOf("r0005" + camera + "@table.csv")[1:] {
+		want = append(want, []string{own[0], own[1], "", own[2], "", own[3]})
+	}
+	for _, name := range []string{"@table.csv", "@entries.data.csv"} {
+		got := cellsOf("@join=r0004,r0005" + camera + name)
+		if !slices.EqualFunc(got, want, func(got, want []string) bool { return slices.Equal(got[:len(want)], want) }) {
+			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
 }

@@ -62,6 +62,22 @@ func JoinAlike(all []Entries) (joined []Entries) {
 	return joined
 }
 
+// JoinEachForm joins the entries that are alike, also across others.
+func JoinEachForm(all []Entries) (joined []Entries) {
+	for len(all) > 0 {
+		alike, others := []Entries{all[0]}, []Entries(nil)
+		for _, e := range all[1:] {
+			if e.isLike(all[0]) {
+				alike = append(alike, e)
+			} else {
+				others = append(others, e)
+			}
+		}
+		joined, all = append(joined, Join(alike)), others
+	}
+	return joined
+}
+
 func joinVectors(all []Entries) (joined []Vector) {
 	for _, vector := range all[0].Vectors {
 		if vector.Values = concatEach(all, func(e Entries) array.Array { return e.Vector(vector.Name) }); vector.Values != nil {

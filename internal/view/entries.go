@@ -97,20 +97,49 @@ func (v View) Check(ctx context.Context) (err error) {
 	return err
 }
 
-func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *index.Rows, scope labelled.Scope, fill bool) (labelled.Entries, error) {
+// Forms is the Entries of a key, apart for each type, shape and unit that they have. It leaves a Refusal to those.
+func (v View) Forms(ctx context.Context) ([]labelled.Entries, error) {
+	rows, err := v.Key.Rows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stretches, err := v.stretches(ctx, v.Run.Trains, rows)
+	if err == nil {
+		err = v.applyToEach(ctx, v.ID, stretches, labelled.Scope{Partial: v.Run.Partial}, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	forms := labelled.JoinEachForm(stretches)
+	for i := range forms {
+		forms[i].ID = v.ID.With("form").WithNumber(uint64(i))
+	}
+	return forms, nil
+}
+
+// stretches is the stored entries, apart wherever their form changes.
+func (v View) stretches(ctx context.Context, trains []uint64, rows *index.Rows) ([]labelled.Entries, error) {
 	key := v.Key
 	if v.Absolute {
 		key = key.Absolute()
 	}
 	stretches, err := key.Entries(trains, rows)
 	if err != nil {
-		return labelled.Entries{}, err
+		return nil, err
 	}
 	for i, e := range stretches {
 		if stretches[i], err = convention.MarkKey(ctx, key, e); err != nil {
-			return e, err
+			return nil, err
 		}
 		stretches[i] = v.withOwnIDs(stretches[i])
+	}
+	return stretches, nil
+}
+
+func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *index.Rows, scope labelled.Scope, fill bool) (labelled.Entries, error) {
+	stretches, err := v.stretches(ctx, trains, rows)
+	if err != nil {
+		return labelled.Entries{}, err
 	}
 	e, err := v.apply(ctx, id, stretches, scope, fill)
 	if err == nil && e.Values != nil {
@@ -121,7 +150,19 @@ func (v View) ofRows(ctx context.Context, id work.ID, trains []uint64, rows *ind
 }
 
 // apply takes each stretch of entries that are alike through the steps, and joins the results.
-func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entries, scope labelled.Scope, fill bool) (_ labelled.Entries, err error) {
+func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entries, scope labelled.Scope, fill bool) (labelled.Entries, error) {
+	if err := v.applyToEach(ctx, id, stretches, scope, fill); err != nil {
+		return labelled.Entries{}, err
+	}
+	joined := labelled.Join(stretches)
+	if !fill {
+		joined.ID = id.With("gaps")
+	}
+	return joined, nil
+}
+
+// applyToEach changes the stretches in place.
+func (v View) applyToEach(ctx context.Context, id work.ID, stretches []labelled.Entries, scope labelled.Scope, fill bool) (err error) {
 	for i, e := range stretches {
 		e.Scope = scope
 		for k := 0; k < len(v.Steps) && e.Values != nil; k++ {
@@ -131,7 +172,7 @@ func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entrie
 				e, err = v.keep(ctx, stepID, e, v.Steps[k].filters)
 			}
 			if err != nil {
-				return e, err
+				return err
 			}
 		}
 		e.ID = id
@@ -141,11 +182,7 @@ func (v View) apply(ctx context.Context, id work.ID, stretches []labelled.Entrie
 		e.RunUnits = stretches[i].RunUnits // no step makes millimetres like metres
 		stretches[i] = e
 	}
-	joined := labelled.Join(stretches)
-	if !fill {
-		joined.ID = id.With("gaps")
-	}
-	return joined, nil
+	return nil
 }
 
 // Stored is the datasets behind a key or a dataset, as far as they have trains in view.

@@ -10,7 +10,6 @@ import (
 	"runfs/internal/fault"
 	"runfs/internal/format"
 	"runfs/internal/index"
-	"runfs/internal/labelled"
 	"runfs/internal/parallel"
 	"runfs/internal/view"
 )
@@ -44,7 +43,7 @@ func Entries(ctx context.Context, source view.View, group string) (format.Conten
 	ids := array.Compute(array.Uint64, starts[len(trains)], func(line int64) (uint64, error) { return trains[trainOf(line)], nil })
 	columns, weight, counted := make([]format.Column, len(keys)), int64(8*len(starts)), map[*index.Rows]bool{}
 	for i, e := range keys {
-		columns[i] = format.FullColumn(strings.TrimSuffix(e.Key, ".value"), e.Values)
+		columns[i] = format.FullColumn(e.Name, e.Values)
 		if e.Rows.Count < array.Len(ids) {
 			columns[i].Row = func(line int64) (int64, bool) {
 				train := trainOf(line)
@@ -64,7 +63,7 @@ func Entries(ctx context.Context, source view.View, group string) (format.Conten
 	return content, weight, err
 }
 
-func scalarKeys(ctx context.Context, source view.View, group string) ([]labelled.Entries, error) {
+func scalarKeys(ctx context.Context, source view.View, group string) ([]Scalars, error) {
 	names, err := source.Source.Keys()
 	if err != nil {
 		return nil, err
@@ -72,30 +71,23 @@ func scalarKeys(ctx context.Context, source view.View, group string) ([]labelled
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return group != "" && source.Source.GroupOf(name) != group || strings.HasSuffix(name, ".timestamp")
 	})
-	keys := make([]labelled.Entries, len(names))
+	keys := make([][]Scalars, len(names))
 	err = parallel.Each(ctx, len(names), func(i int) error {
 		key, err := source.InKey(names[i])
 		if err != nil {
 			return err
 		}
-		e, err := key.Entries(ctx)
-		switch {
-		case err != nil || e.Values == nil || len(e.EntryShape()) > 0 || !e.HasArray() || e.Values.DType().Kind == array.Void:
-			return err
-		case e.Refusal != nil:
-			return e.Refusal
-		}
-		keys[i], err = e.Padded(ctx)
+		keys[i], err = ScalarsOf(ctx, key, false)
 		return err
 	})
-	return slices.DeleteFunc(keys, func(e labelled.Entries) bool { return e.Values == nil }), err
+	return slices.Concat(keys...), err
 }
 
 // firstLines is the line at which each train starts, and then the number of lines. In a
 // train, a key has no entries, or as many as the others: else no line would be one particle.
-func firstLines(trains []uint64, keys []labelled.Entries) ([]int64, error) {
+func firstLines(trains []uint64, keys []Scalars) ([]int64, error) {
 	seen := map[*index.Rows]bool{}
-	keys = slices.DeleteFunc(slices.Clone(keys), func(e labelled.Entries) bool {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(e Scalars) bool {
 		repeated := seen[e.Rows]
 		seen[e.Rows] = true
 		return repeated

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"runfs/internal/array"
 	"runfs/internal/format"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
+	"runfs/internal/report/tables"
 	"runfs/internal/run"
 )
 
@@ -22,17 +22,22 @@ func (s source) table(ctx context.Context) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, held := make([]format.Column, len(keys)), make([]*index.Rows, len(keys))
+	each := make([][]tables.Scalars, len(keys))
 	err = parallel.Each(ctx, len(keys), func(i int) (err error) {
-		if !strings.HasSuffix(keys[i], ".timestamp") {
-			columns[i], held[i], err = s.column(ctx, keys[i])
-		}
+		each[i], err = s.scalars(ctx, keys[i])
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	columns = slices.DeleteFunc(columns, func(c format.Column) bool { return c.Values == nil })
+	all := slices.Concat(each...)
+	columns := make([]format.Column, len(all))
+	for i, e := range all {
+		columns[i] = format.Column{Name: e.Name, Values: e.Values, Row: func(train int64) (int64, bool) {
+			first, count := e.Rows.Bounds(s.Run.Trains[train])
+			return first, count > 0
+		}}
+	}
 	slices.SortFunc(columns, func(a, b format.Column) int { return strings.Compare(a.Name, b.Name) })
 	content, err := format.Measure(ctx, s.ID, "@table.csv of "+s.Source.Name, func(ctx context.Context) (format.Content, error) {
 		return format.Table(ctx, s.Run.TrainIDs(), columns)
@@ -41,38 +46,27 @@ func (s source) table(ctx context.Context) (*Node, error) {
 		return nil, err
 	}
 	node := FileOf(content)
-	counted := map[*index.Rows]bool{nil: true}
-	for _, rows := range held {
+	counted := map[*index.Rows]bool{}
+	for _, e := range all {
 		node.Weight += 512
-		if !counted[rows] {
-			node.Weight, counted[rows] = node.Weight+rows.Weight(), true
+		if !counted[e.Rows] {
+			node.Weight, counted[e.Rows] = node.Weight+e.Weight(), true
 		}
 	}
 	return node, nil
 }
 
-// column is zero for a key that does not have at most one scalar a train.
-func (s source) column(ctx context.Context, name string) (format.Column, *index.Rows, error) {
+// scalars is empty for a key that has no place in the table.
+func (s source) scalars(ctx context.Context, name string) ([]tables.Scalars, error) {
+	if strings.HasSuffix(name, ".timestamp") {
+		return nil, nil
+	}
 	key, err := s.InKey(name)
 	if errors.Is(err, run.ErrNoArray) {
-		return format.Column{}, nil, nil
+		return nil, nil
 	}
 	if err != nil {
-		return format.Column{}, nil, err
+		return nil, err
 	}
-	e, err := key.Entries(ctx)
-	if err != nil || e.Values == nil || len(e.EntryShape()) > 0 || !e.Rows.AtMostOne() || !e.HasArray() {
-		return format.Column{}, nil, err
-	}
-	if e.Refusal != nil {
-		return format.Column{}, nil, e.Refusal
-	}
-	if e, err = e.Padded(ctx); err != nil || e.Values.DType().Kind == array.Void {
-		return format.Column{}, nil, err
-	}
-	row := func(train int64) (int64, bool) {
-		first, count := e.Rows.Bounds(s.Run.Trains[train])
-		return first, count > 0
-	}
-	return format.Column{Name: strings.TrimSuffix(name, ".value"), Values: e.Values, Row: row}, e.Rows, nil
+	return tables.ScalarsOf(ctx, key, true)
 }
