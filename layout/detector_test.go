@@ -143,6 +143,8 @@ func TestDetectorZarrHasNamesAndCoordinates(t *testing.T) {
 	} {
 		s.wantMentions(key+selectors+"/data.zarr/data/.zattrs", `[ "trainId", `+dimensions+" ]", `"coordinates": "pulseId cellId"`)
 	}
-	s.want(key+"/data.zarr/pulseId/0", s.read(key+"/pulse_ids.raw"))
-	s.want(key+"/data.zarr/cellId/0", s.read(key+"/cell_ids.raw"))
+	for name, file := range map[string]string{"pulseId": "pulse_ids.raw", "cellId": "cell_ids.raw"} {
+		ids := s.read(key + "/" + file)
+		s.want(key+"/data.zarr/"+name+"/0", append(ids, make([]byte, 64<<10-len(ids))...)) // Zarr pads the last chunk
+	}
 }

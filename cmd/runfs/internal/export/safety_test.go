@@ -120,7 +120,7 @@ func TestSourceIsNeverWritten(t *testing.T) {
 	// The file has a group of this name.
 	file := folder + "/a/links.h5"
 	write(file, contentOf(testdata+"export/links.h5"))
-	for path, dest := range map[string]string{"": folder, "a/values/data.raw": file} {
+	for path, dest := range map[string]string{"": folder, "a/values/data.h5": file} {
 		_, err := try(t, open(t, file), path, dest, Options{Force: true})
 		wantError(t, err, "would destroy the SOURCE")
 	}
