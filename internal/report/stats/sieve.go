@@ -24,10 +24,10 @@ type sieve struct {
 
 // readGaps returns the next so many gaps.
 func (s *sieve) readGaps(ctx context.Context, n int) ([]byte, error) {
-	s.flags = slices.Grow(s.flags[:0], n)[:n]
 	if s.gaps == nil {
-		return s.flags, nil
+		return nil, nil
 	}
+	s.flags = slices.Grow(s.flags[:0], n)[:n]
 	s.position += int64(n)
 	return s.flags, s.gaps.Read(ctx, s.position-int64(n), s.flags)
 }

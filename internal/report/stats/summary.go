@@ -25,8 +25,8 @@ type Figures struct {
 	NaNs  int64 `json:"nans"`
 }
 
-// SummaryMemory is the most that Summary holds.
-const SummaryMemory = 3 * blockBytes
+// SummaryMemory is the most that Summary holds: a block of values, and their gaps.
+const SummaryMemory = 2 * blockBytes
 
 // CanSummarise reports whether Summary takes that type.
 func CanSummarise(t array.DType) bool { return t.IsReal() }
