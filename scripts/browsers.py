@@ -53,7 +53,7 @@ def program(*names: str) -> str:
 
 def chromium() -> Any:
     options = webdriver.ChromeOptions()
-    options.binary_location, options.enable_bidi = program("chromium"), True
+    options.binary_location = program("chromium")
     for flag in [*CHROMIUM_FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]:
         options.add_argument(flag)
     if os.geteuid() == 0:
@@ -63,7 +63,7 @@ def chromium() -> Any:
 
 def firefox() -> Any:
     options = webdriver.FirefoxOptions()
-    options.binary_location, options.enable_bidi = program("firefox-esr", "firefox"), True
+    options.binary_location = program("firefox-esr", "firefox")
     options.add_argument("-headless")
     for name, value in (dict.fromkeys(FIREFOX_OFF, False) | FIREFOX_SETTINGS).items():
         options.set_preference(name, value)
@@ -188,8 +188,12 @@ class Browser:
         self.point(*end, self.point(*start).click_and_hold()).release().perform()
 
     def resize(self, width: int, height: int) -> None:
-        size = {"width": width, "height": height}
-        self.driver.browsing_context.set_viewport(context=self.driver.current_window_handle, viewport=size)
+        """Firefox has a least width, of about 500 pixels."""
+        if self.driver.name == "firefox":
+            self.driver.set_window_size(width, height + self.run("return outerHeight - innerHeight"))
+        else:
+            metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+            self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def keep(self, name: str) -> None:
         if self.screenshots:

@@ -37,7 +37,8 @@ let shown;
  */
 async function showFolder(reader, move) {
   const { path } = here();
-  const folder = await reader.folder(path);
+  if (shown?.page instanceof ValuesPage && move.reuse) reader.text([...path, "info.json"]).catch(() => {}); // saves a step one round trip
+  const folder = await reader.folder(path, { selectors: true });
   const subject = [folder.role, ...namesIn(path)].join("/");
   if (shown?.subject !== subject) {
     shown = { page: new PAGES[folder.role](), subject };

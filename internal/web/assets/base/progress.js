@@ -65,7 +65,7 @@ function passLine({ name, done, total, waiting }) {
 /** @param {Transfer} transfer */
 function transferLine({ url, done, total }) {
   const name = decodePath(new URL(url).pathname).at(-1) ?? "";
-  return line(`Reading ${name}`, total ? `${sizeText(done)} of ${sizeText(total)}` : "", total ? done / total : undefined);
+  return line(`Reading ${name}`, done ? `${sizeText(done)} of ${sizeText(total)}` : "", done ? done / total : undefined);
 }
 
 /**

@@ -21,6 +21,9 @@ import { watch } from "./progress.js";
  */
 /** @typedef {{ path: Path, dtype: string, shape: number[], offset: number }} ArrayFile */
 
+/** A larger body is read in pieces, which is slower but shows its progress. */
+const SMALL_BYTES = 16e6;
+
 /** The server's refusal, with its cause. The status is 0 if there was no answer. */
 export class Refusal extends Error {
   /**
@@ -52,6 +55,7 @@ export const ifPresent = (promise) => promise.catch((error) => (error.status ===
  */
 async function readBody(response, transfer) {
   transfer.total = Number(response.headers.get("Content-Length"));
+  if (transfer.total <= SMALL_BYTES) return response.arrayBuffer();
   const pieces = [];
   const body = response.body?.getReader();
   for (let piece = await body?.read(); piece?.value; piece = await body?.read()) {

@@ -8,6 +8,7 @@ import { Editor } from "./editor.js";
 
 class Chain {
   #steps = el("nav", { id: "chain", ariaLabel: "Path" });
+  #icon = el("img", { src: fileURL([".runfs", "icon.svg"]), alt: "", width: 20, height: 20 });
   #editor = new Editor();
   element = el("header", {}, this.#steps, this.#editor.element);
   /** @type {Path} */
@@ -17,8 +18,7 @@ class Chain {
   show(path) {
     if (!samePath(path, this.#path)) this.#editor.closeUnlessAt(path);
     this.#path = path;
-    const icon = el("img", { src: fileURL([".runfs", "icon.svg"]), alt: "", width: 20, height: 20 });
-    const root = el("a", { href: folderURL([]), id: "step-root" }, icon, rootName);
+    const root = el("a", { href: folderURL([]), id: "step-root" }, this.#icon, rootName);
     const add = button("+ selector", () => this.#editor.open(path, path.length, true), { id: "add-selector" });
     fill(this.#steps, root, ...path.map((_, index) => el("span", {}, this.#slash(index), this.#step(index))), add);
   }

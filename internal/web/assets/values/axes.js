@@ -27,7 +27,8 @@ export const axisName = (info, index) => info.axes?.[index]?.name ?? `axis ${ind
  */
 export async function valueAxis(reader, path, info, index, length, forAllEntries = false) {
   const bare = { name: axisName(info, index), length };
-  if (!info.axes?.[index]?.name) return bare;
+  // An assembled image stays in pixels.
+  if (!info.axes?.[index]?.name || (info.geometry && index >= info.axes.length - 2)) return bare;
   try {
     const file = await reader.npy([...path, "axes", `${treeName(bare.name)}.npy`]);
     if (!isReal(file.dtype)) return bare;

@@ -52,6 +52,7 @@ export class ValuesPage {
     const view = await readView(visit).catch((error) => this.#showNothing(error));
     const modes = view ? modesOf(view) : [];
     const mode = modes.find((mode) => mode === here().settings.show) ?? modes[0];
+    const values = view && this.#showValues(view, mode); // first, since it takes longest
     this.#figure.toolbar.offerModes(modes, folder.role === "key");
     fill(this.#notices, ...(view ? noticesOf(view) : []));
     fill(this.#facts, view && factsOf(view));
@@ -67,7 +68,7 @@ export class ValuesPage {
     this.#files.ontoggle = listFiles;
     if (!view) return listFiles();
     await Promise.all([
-      this.#showValues(view, mode),
+      values,
       attempt(this.#controlsFailure, () => this.#showControls(view)),
       attempt(this.#stored, () => storedFact(view)),
       attempt(this.#shortcuts, () => shortcutsOf(view)),
