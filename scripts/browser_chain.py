@@ -34,6 +34,10 @@ def steps(browser: Browser, _: Path) -> None:
     expect_image(browser, FRAMES[TRAINS == 10050][2, 16:48, 16:48].astype("f4"), "and shows h5py's frame")
     browser.find("#slide-train").send_keys(Keys.END)
     browser.arrives(f"{KEY}/@id={TRAINS[-1]}/@entries=2/{rest}", "a slider goes through the trains")
+    browser.press(Keys.LEFT * 12)
+    earlier = sorted(set(TRAINS))[-13]
+    browser.arrives(f"{KEY}/@id={earlier}/@entries=2/{rest}", "keys that come faster than pictures all count")
+    expect_image(browser, FRAMES[earlier == TRAINS][2, 16:48, 16:48].astype("f4"), "and the last one's frame stays")
     browser.click("#all-train")
     browser.arrives(f"{KEY}/@entries=2/{rest}", "All drops only that choice")
 

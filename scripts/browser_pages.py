@@ -14,8 +14,8 @@ def damage(browser: Browser, _: Path) -> None:
     browser.open("")
     expect(browser.texts("#runs td.state") == ["not yet checked"] * 5, "the table of runs says what is not yet checked")
     browser.click("#check")
-    browser.wait(lambda: "not yet" not in browser.text("#runs td.state"), "the runs are checked")
-    is_marked = [state != "indexes sound" for state in browser.texts("#runs td.state")]
+    browser.wait(lambda: "not yet checked" not in browser.texts("#runs td.state"), "the runs are checked")
+    is_marked = [not state.startswith("indexes sound") for state in browser.texts("#runs td.state")]
     expect(is_marked == [True, False, True, False, False], "and then marks broken indexes", browser.text("#runs"))
     browser.keep("runs")
     browser.open("r0001")
@@ -125,7 +125,7 @@ def phone(browser: Browser, _: Path) -> None:
         widths = browser.run(
             "return [...document.querySelectorAll('html, .table')].map((e) => e.scrollWidth - e.clientWidth)"
         )
-        expect(not any(widths), f"the page of {name} fits a phone", widths)
+        expect(max(widths) <= 0, f"the page of {name} fits a phone", widths)
         browser.keep(f"phone-{name}")
     browser.resize(WIDTH, HEIGHT)
 

@@ -2,7 +2,7 @@
 
 /** @typedef {readonly string[]} Path */
 
-const NOT_SELECTORS = /^@(runs|geometry|[\w.]+\.\w+)$/;
+const NOT_SELECTORS = /^@(runs|geometry|help|[\w.]+\.\w+)$/;
 const SPLITS = /^@(parts|trains_per_part)=[^/]*$/;
 
 /** @param {string} step */

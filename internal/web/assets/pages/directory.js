@@ -21,7 +21,8 @@ const MOST_RUNS = 10_000;
 const REDRAW_MS = 300;
 
 /** @param {Run} run */
-const stateOf = ({ readAt, problem, isChecked }) => problem || (!readAt ? "" : isChecked ? "indexes sound" : "not yet checked");
+const stateOf = ({ readAt, problem, isChecked }) =>
+  problem || (!readAt ? "" : isChecked ? "indexes sound, values not yet checked" : "not yet checked");
 
 /**
  * @param {Path} path
