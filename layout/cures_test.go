@@ -79,6 +79,21 @@ func TestCuresOfCommonMistakes(t *testing.T) {
 	}
 }
 
+func TestCausesOfWrongWords(t *testing.T) {
+	s := onTestdata(t, nil)
+	for typed, cause := range map[string]string{
+		"@train=10003":  "@id keeps trains by ID",
+		"@frames=0:2":   "@entries keeps frames",
+		"@std":          "stats/std.npy",
+		"index=3":       "a selector starts with @",
+		"@sum/@roi=0:8": "image.data/@sum/@roi=0:8: a scalar has no axis to index; order matters",
+	} {
+		if _, err := s.tree.Follow(demoFrames + "/" + typed); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: want %q, got %v", typed, cause, err)
+		}
+	}
+}
+
 func TestSpacesAfterCommas(t *testing.T) {
 	s := onTestdata(t, nil)
 	const key = "demo/r0042/sources/SPB_DET_AGIPD1M-1/DET/0CH0:xtdf/image.data/@id=10003, 10007/"

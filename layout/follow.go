@@ -9,6 +9,7 @@ import (
 
 	"runfs/internal/fault"
 	"runfs/internal/names"
+	"runfs/internal/selector"
 )
 
 const (
@@ -34,6 +35,8 @@ func (t *Tree) FollowContext(ctx context.Context, typed string) (*Node, error) {
 		switch {
 		case isPlainAbsence(err):
 			return nil, fault.New(ErrNotFound, "%s: %w%s%s", names.Printable(next), err, t.suggest(ctx, at, name), t.lossHint(next))
+		case err != nil && selector.Is(name) && strings.HasPrefix(err.Error(), name+": "):
+			return nil, fmt.Errorf("%s%w", names.Printable(strings.TrimSuffix(next, name)), err)
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", names.Printable(next), err)
 		case node.Kind() != Symlink:
@@ -53,6 +56,9 @@ func isPlainAbsence(err error) bool {
 }
 
 func (t *Tree) suggest(ctx context.Context, folder, name string) string {
+	if _, err := selector.Named(name); err == nil && !selector.Is(name) && strings.Contains(name, "=") {
+		return "; a selector starts with @"
+	}
 	node, err := t.Resolve(ctx, folder)
 	if err != nil {
 		return ""

@@ -7,9 +7,11 @@ import (
 )
 
 // lossHint is what to add when a name is not found where a run's lost files may have had it:
-// among its sources, keys, trains and aliases.
+// among its sources, detectors, keys, trains and aliases.
 func (t *Tree) lossHint(at string) string {
-	isOfData := func(name string) bool { return name == "sources" || name == "trains" || name == "aliases" }
+	isOfData := func(name string) bool {
+		return slices.Contains([]string{"sources", "detectors", "trains", "aliases"}, name)
+	}
 	// Programs probe for names such as .git and .zattrs.
 	if strings.HasPrefix(path.Base(at), ".") || !slices.ContainsFunc(strings.Split(path.Dir(at), "/"), isOfData) {
 		return ""

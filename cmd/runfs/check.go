@@ -23,7 +23,9 @@ opened in plain files. With --data it also decodes every chunk, which reads all
 the data. It prints nothing if all is well, and exits with 3 if it found a problem.
 
 With --sound-trains it reads every key, and prints a file for @list with the trains
-in which all can be read. The problems then go to standard error.`,
+in which all can be read. The problems then go to standard error. A key that does
+not open, or is lost whole, counts against no train. If the run has lost a file,
+read with @partial/@list=NAME.`,
 		Example: `  runfs check /data/raw/r0042
   runfs check --data /data/raw
   runfs check --sound-trains /data/raw/r0042 > inputs/sound.csv`,

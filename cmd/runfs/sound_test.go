@@ -67,5 +67,12 @@ func TestSoundTrainsOfWholeAndLostFiles(t *testing.T) {
 	if lost.Code != exitProblems || strings.Count(lost.Stdout, "\n") != 101-32 {
 		t.Errorf("after a loss: %+v", lost)
 	}
+	noError(t, os.WriteFile(filepath.Join(run, "sound.csv"), []byte(lost.Stdout), 0o644))
+	path := "@partial/@list=sound/" + framesKey + "/data.npy"
+	if got := runfs(t, "cat", "--inputs", run, run, path); got.Code != 0 || got.Stdout != runfs(t, "cat", "--inputs", run, demoRun, path).Stdout {
+		t.Errorf("%s is not as in the sound run: %s", path, got.Stderr)
+	}
+	noError(t, os.Truncate(filepath.Join(run, "CORR-R0042-DA03-S00000.h5"), 100)) // which has all of a detector
+	wantFailure(t, runfs(t, "cat", run, "detectors/MID_DET_AGIPD1M-1-corr/image.data/data.npy"), exitFailure, "the run has lost files")
 	wantFailure(t, runfs(t, "check", "--sound-trains", mounttest.Path("testdata/plain/tree.h5")), exitFailure, "no run")
 }

@@ -57,7 +57,10 @@ func narrow(kept array.Region, items []Item) error {
 	if slices.ContainsFunc(items, isEllipsis) {
 		given--
 	}
-	if given > len(kept) {
+	switch {
+	case given > 0 && len(kept) == 0:
+		return errors.New("a scalar has no axis to index")
+	case given > len(kept):
 		return fmt.Errorf("%d indices are too many for the shape %v", given, kept.Shape())
 	}
 	skipped := len(kept) - given

@@ -10,9 +10,21 @@ import (
 
 const mostSuggested = 3
 
+// meant is for words that people try, where the nearest spelling would mislead.
+var meant = map[string]string{
+	"train": "@id keeps trains by ID, and @index by position",
+	"frame": "@entries keeps frames by their position in each train",
+	"crop":  "@roi keeps a region",
+	"slice": "@roi indexes values, and @index trains",
+	"std":   "the spread is the file stats/std.npy",
+}
+
 // suggest names the selectors that are nearest to an unknown one. Of those equally near, the ones that fit the place come first.
 func suggest(typed string, place Places) string {
 	typed = strings.ToLower(typed)
+	if hint, ok := meant[strings.TrimSuffix(typed, "s")]; ok {
+		return hint
+	}
 	type candidate struct {
 		name             string
 		distance, misfit int
