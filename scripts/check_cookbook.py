@@ -197,13 +197,15 @@ def check_libtiff(bench: Bench) -> None:
 
 
 def check_zarr(bench: Bench) -> None:
-    assert (FRAMES.values == 0).any() and (PULSES.values == 0).any(), "the demo run has lost its zeros"
+    assert (FRAMES.values == 0).any() and (PULSES.values == 1).any(), "the demo run has lost its zeros or its padding"
     for alias, key in {"frames": FRAMES, "xgm": PULSES, "motor": MOTOR, "pulse-energy": FLUX}.items():
         folder = bench.mount / "aliases" / alias
         for consolidated in (True, False):
             dataset = xr.open_zarr(folder / "data.zarr", consolidated=consolidated)
-            np.testing.assert_array_equal(dataset["data"].values, np.load(folder / "data.npy"), strict=True)
-            np.testing.assert_array_equal(dataset["data"].values, key.values, strict=True)
+            stored = xr.open_zarr(folder / "data.zarr", consolidated=consolidated, mask_and_scale=False)
+            np.testing.assert_array_equal(stored["data"].values, np.load(folder / "data.npy"), strict=True)
+            shown = np.where(key.values == 1, np.nan, key.values) if key is PULSES else key.values
+            np.testing.assert_array_equal(dataset["data"].values, shown, strict=True)
             np.testing.assert_array_equal(dataset["trainId"].values, key.trains, strict=True)
 
 
