@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -151,4 +152,27 @@ func TestReadsOnlyWhatLiesUnderASelection(t *testing.T) {
 	if err := a.Read(t.Context(), nil, 3*6*5, plane); err != nil || read.Load() != int64(len(plane)) {
 		t.Errorf("a plane of %d bytes took %d: %v", len(plane), read.Load(), err)
 	}
+}
+
+// Readers share the decoded pieces of a block, whose memory is used again as soon as all of one has been taken.
+func TestReadersOfSmallPartsAtOnceGetTheSameValues(t *testing.T) {
+	ctx, d := t.Context(), must(load("operators.bp5").open(t))
+	var readers sync.WaitGroup
+	for reader := range 32 {
+		name := []string{"blosc/lz4", "blosc/zstd", "bzip2", "zfp/rate"}[reader%4]
+		a, want := must(d.Array(ctx, 0, name)), must(readAll(ctx, d, 0, name))
+		readers.Go(func() {
+			size := a.Type.Size()
+			got := make([]byte, len(want))
+			for first := int64(0); first*size < int64(len(got)); first += 3 {
+				if err := a.Read(ctx, nil, first, got[first*size:][:3*size]); err != nil {
+					t.Error(err)
+				}
+			}
+			if !bytes.Equal(got, want) {
+				t.Errorf("reader %d has other values of %s", reader, name)
+			}
+		})
+	}
+	readers.Wait()
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sort"
-	"sync/atomic"
 
 	"runfs/cache"
 	"runfs/internal/buffer"
@@ -80,13 +79,6 @@ func movedBefore(m stride.Move, offset int64) int64 {
 	return turns*inTurn + movedBefore(m.Turn(turns), offset)
 }
 
-// decodedPiece is kept until as much has been taken from it as it has. By then a reader that goes through
-// the array is done with it, and its memory is best used again at once.
-type decodedPiece struct {
-	data  []byte
-	taken atomic.Int64
-}
-
 // copyPiece keeps a piece only if the move leaves some of it, which another read will want.
 func (b codedBlock) copyPiece(ctx context.Context, p piece, m stride.Move, dst []byte) error {
 	size, moved := p.to-p.from, movedBefore(m, p.to)-movedBefore(m, p.from)
@@ -100,19 +92,7 @@ func (b codedBlock) copyPiece(ctx context.Context, p piece, m stride.Move, dst [
 		m.CopyPart(dst, scratch.Bytes, p.from)
 		return err
 	}
-	key := pieceKey{b.key(), p.from}
-	decoded, err := cache.LoadContext(ctx, b.dataset.Cache, cache.Bulk, key, func() (*decodedPiece, int64, error) {
-		decoded := &decodedPiece{}
-		return decoded, size, b.decode(ctx, p, func() []byte { decoded.data = make([]byte, size); return decoded.data })
-	})
-	if err != nil {
-		return err
-	}
-	m.CopyPart(dst, decoded.data, p.from)
-	if decoded.taken.Add(moved) >= size {
-		cache.Drop(b.dataset.Cache, cache.Bulk, key)
-	}
-	return nil
+	return b.copyKept(ctx, p, m, dst, moved)
 }
 
 // decode asks for its output only once there is room for the work.

@@ -164,6 +164,9 @@ func Drop[K comparable](c *Cache, class Class, key K) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lists[class].Remove(key)
+	if held := c.oversize[class]; held != nil && held.key == any(key) {
+		c.oversize[class] = nil
+	}
 }
 
 // Stats returns the current counters.
