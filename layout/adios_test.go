@@ -171,3 +171,14 @@ func TestSeriesOfDatasetsInAFolder(t *testing.T) {
 		t.Errorf("check found %q", found)
 	}
 }
+
+func TestASubfileThatIsALinkOutOfASharedTreeIsRefusedAsThat(t *testing.T) {
+	eachEngine(t, func(s *scene, name string) {
+		s.copyFolder("adios/"+name, "shared/"+name)
+		subfile := s.path("shared/" + name + "/data.0")
+		s.must(os.Rename(subfile, s.path("outside")))
+		s.must(os.Symlink(s.path("outside"), subfile))
+		s.open(layout.Options{Log: quiet.Log, Shared: true}, "shared/"+name)
+		s.wantError("sources/meshes/clock/data.npy", "EACCES")
+	})
+}

@@ -1,6 +1,7 @@
 package adios
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -24,6 +25,8 @@ type parts struct {
 	files map[string]store.File
 	// sealed says that no other file may be opened, since nobody's right to read it was checked.
 	sealed bool
+	// unopened has the causes of the subfiles that did not open before that.
+	unopened map[string]error
 }
 
 func isSubfile(name string) bool { return strings.HasPrefix(name, "data.") }
@@ -37,7 +40,7 @@ func (p *parts) open(_ context.Context, name string) (io.ReaderAt, int64, error)
 		return file, file.Info().Size, nil
 	}
 	if sealed {
-		return nil, 0, fault.New(fault.ErrDamaged, "%s is missing, or cannot be opened", p.folder.Child(name))
+		return nil, 0, cmp.Or(p.unopened[name], fault.New(fault.ErrDamaged, "%s is missing", p.folder.Child(name)))
 	}
 	file, err := p.pin(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -101,6 +104,7 @@ func (p *parts) confirm() error {
 
 func (p *parts) openAll() error {
 	entries, err := p.folder.List()
+	p.unopened = map[string]error{}
 	for _, entry := range entries {
 		if !isSubfile(entry.Name) || entry.IsDir {
 			continue
@@ -108,6 +112,8 @@ func (p *parts) openAll() error {
 		// One that does not open fails the reads of its blocks, and nothing else.
 		if _, _, err := p.open(context.Background(), entry.Name); errors.Is(err, fault.ErrChanged) {
 			return err
+		} else if err != nil {
+			p.unopened[entry.Name] = err
 		}
 	}
 	p.sealed = true
