@@ -45,7 +45,7 @@ var quiet = layout.Options{Log: slog.New(slog.DiscardHandler)}
 
 func TestAgreesWithOtherReaders(t *testing.T) {
 	for _, folder := range []string{
-		"demo", "choosing", "runs", "openpmd", "adios", "bp", "plain", "field", "reductions", "relating", "binned", "views", "detectors", "marks", "axes", "xgm",
+		"demo", "choosing", "runs", "openpmd", "adios", "bp", "tails", "plain", "field", "reductions", "relating", "binned", "views", "detectors", "marks", "axes", "xgm",
 		"demo/more", "joins", "pulses", "energy",
 	} {
 		for _, s := range loadSuites(t, folder) {

@@ -115,6 +115,13 @@ type Trimmer interface {
 	UsedRows(ctx context.Context, part int) (int64, error)
 }
 
+// KeyTrimmer is a Backend each of whose keys may end in preallocated rows of its own.
+type KeyTrimmer interface {
+	// RowsAreEntries is false for a key with one entry a train, whose first axis has the rows.
+	RowsAreEntries(key string) (bool, error)
+	UsedRowsOf(ctx context.Context, key string, train uint64) (int64, error)
+}
+
 // SourceNames is sorted.
 func (r *Run) SourceNames() []string { return slices.Sorted(maps.Keys(r.Sources)) }
 

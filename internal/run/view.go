@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -188,7 +189,11 @@ func (v *View) Tally(ctx context.Context, source *Source, group string, visit fu
 // Incomplete refuses what would be shorter than it should be, unless @partial asks for that.
 func (v *View) Incomplete(lost error) error {
 	if cause := cmp.Or(lost, v.Lost); cause != nil && !v.Partial {
-		return fault.New(fault.ErrUnreadable, "data is missing, so this would be too short; put @partial in the path for what is left: %w", cause)
+		kind := fault.ErrUnreadable
+		if errors.Is(cause, ErrNoArray) {
+			kind = fault.ErrUnsupported
+		}
+		return fault.New(kind, "data is missing, so this would be too short; put @partial in the path for what is left: %w", cause)
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ func parseTrim(s Selector) (Func, error) {
 		if v.Dataset != nil {
 			return s.explained(trimDataset(ctx, &v.View))
 		}
+		if trimmer := keyTrimmerOf(v.View); trimmer != nil {
+			return s.explained(trimKey(ctx, &v.View, trimmer))
+		}
 		if err := needUnitSI(s, v.View); err != nil {
 			return err
 		}

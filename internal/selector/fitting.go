@@ -47,7 +47,9 @@ func subjectOf(ctx context.Context, v view.View) subject {
 var conditions = map[string]func(subject) bool{
 	"partial": func(s subject) bool { return s.Dataset == nil || s.Dataset.Stacked },
 	"where":   subject.hasEntries, "columns": subject.hasEntries,
-	"trim":   func(s subject) bool { return s.hasUnitSI() || s.Dataset != nil && s.hasAxes() && s.isAsStored() },
+	"trim": func(s subject) bool {
+		return s.hasUnitSI() || s.hasOwnRows() || s.Dataset != nil && s.hasAxes() && s.isAsStored()
+	},
 	"unfold": subject.hasAxes, "roi": subject.hasAxes,
 
 	"pulses":  func(s subject) bool { return s.hasIDs(detector.Pulse) },

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"cmp"
 	"fmt"
 
 	"runfs/bp"
@@ -40,17 +39,20 @@ func (s *source) Index(group string) (*index.Index, error) {
 	return cache.Load(s.file.Cache(), cache.Metadata, indexKey{s.dataset, group}, func() (*index.Index, int64, error) {
 		x := &index.Index{}
 		for number, step := range s.Steps {
+			fail := func(cause error) { x.Fail(index.Failure{Trains: []uint64{uint64(number)}, Cause: cause}) }
 			switch v := step.Variable(name); {
 			case v == nil:
+			case fault.IsUnsupported(v.Err):
+				fail(fmt.Errorf("%w, %w", v.Err, run.ErrNoArray))
 			case v.Err != nil:
-				x.Lost = cmp.Or(x.Lost, v.Err)
+				fail(v.Err)
 			case entries(v)[0] > index.MaxCount:
-				x.Lost = cmp.Or(x.Lost, s.file.Damaged("%s claims %d rows", name, v.Shape[0]))
+				fail(s.file.Damaged("%s claims %d rows", name, v.Shape[0]))
 			default:
 				x.Spans = append(x.Spans, index.Span{Train: uint64(number), Trains: 1, Count: entries(v)[0], Part: int32(number)})
 			}
 		}
-		return x, int64(48 * cap(x.Spans)), nil
+		return x, int64(48*cap(x.Spans) + 256*len(x.Failures)), nil
 	})
 }
 
@@ -66,9 +68,6 @@ func (s *source) Key(name string) (run.Key, error) {
 	x, err := s.Index(name)
 	if err != nil {
 		return nil, err
-	}
-	if len(x.Spans) == 0 && fault.IsUnsupported(x.Lost) {
-		return nil, fmt.Errorf("%w, %w", x.Lost, run.ErrNoArray)
 	}
 	if len(x.Spans) == 0 {
 		return nil, x.Lost
