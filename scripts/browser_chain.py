@@ -43,7 +43,9 @@ def steps(browser: Browser, _: Path) -> None:
 
     browser.open("r0042/@id=10042/aliases/frames/@roi=8:40/@entries=2")
     shown = [browser.value(f"#at-{name}") for name in ("train", "frame")]
-    expect(shown == ["10042", "2"], "the controls show what the path selects, in any order", shown)
+    browser.open(f"{KEY}/@entries=-1/@index=42")
+    shown += [browser.value(f"#at-{name}") for name in ("train", "frame")]
+    expect(shown == ["10042", "2", "10042", "-1"], "the controls show what the path selects, in any order", shown)
 
 
 def axes(browser: Browser, site: Path) -> None:
@@ -53,6 +55,10 @@ def axes(browser: Browser, site: Path) -> None:
     browser.arrives("plain.h5/stack/@roi=:,2", "an axis has a stepper")
     browser.click("#next-axis-0")
     browser.arrives("plain.h5/stack/@roi=1,2", "and so has another")
+    browser.click("#crop")
+    browser.drag((5.5 / 30, 2.5 / 20), (24.5 / 30, 11.5 / 20))
+    browser.arrives("plain.h5/stack/@roi=1,2/@roi=2:12,5:25", "a box after them is on the axes that are left")
+    expect_image(browser, stack[1, 2, 2:12, 5:25], "and has h5py's values")
     browser.open("plain.h5/stack/@roi=3/@roi=-1,2:12,5:25/@max=1")
     expect([browser.value(f"#at-axis-{i}") for i in (0, 1)] == ["3", "2"], "they stay after a later @roi")
     browser.click("#all-axis-0")

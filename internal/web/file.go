@@ -30,6 +30,9 @@ var mediaTypes = map[string]string{
 }
 
 func mediaTypeOf(node *layout.Node) string {
+	if path.Base(node.Path()) == "@help" {
+		return plainText
+	}
 	return cmp.Or(mediaTypes[path.Ext(node.Path())], "application/octet-stream")
 }
 

@@ -51,12 +51,12 @@ func (s *Server) servePage(w *response, r *request, folder *layout.Node) error {
 // serveViewer sends the page whose scripts then read the tree. With a cause, it says that first.
 func (s *Server) serveViewer(w *response, r *request, cause error) error {
 	page := struct {
-		Title, Root, Assets, ScriptRoot, Status, Cause string
-		Modules                                        []string
-		NeedsToken                                     bool
+		Title, Root, Assets, ScriptRoot, Instance, Status, Cause string
+		Modules                                                  []string
+		NeedsToken                                               bool
 	}{
 		Title: s.opts.Title, Root: r.linkTo(""), Assets: r.linkTo(assetFolder), ScriptRoot: scriptRoot(r),
-		Modules: modules, NeedsToken: s.opts.Token != "",
+		Instance: s.instance, Modules: modules, NeedsToken: s.opts.Token != "",
 	}
 	if cause != nil {
 		page.Status, page.Cause = fmt.Sprint(w.status, " ", http.StatusText(w.status)), cause.Error()

@@ -8,6 +8,8 @@ import { spanOf, ticksOf } from "../assets/plot/span.js";
 test("numbers show as NumPy prints them", () => {
   for (const [dtype, array, want] of [
     ["<f4", Float32Array.of(0.1, 16777216, 1e-30, Number.NaN, -Infinity), "0.1 16777216 1e-30 nan -inf"],
+    ["<f4", Float32Array.of(1234567936), "1.234568e+9"],
+    ["|b1", Uint8Array.of(0, 1), "0 1"],
     ["<f2", Uint16Array.of(0x3c00, 0xc100, 0x7c00, 0x7e00), "1 -2.5 inf nan"],
     ["<i8", BigInt64Array.of(-(2n ** 63n), 2n ** 53n + 1n), "-9223372036854775808 9007199254740993"],
     ["<c8", Float32Array.of(1.5, -2, 0, 3), "1.5-2j 0+3j"],

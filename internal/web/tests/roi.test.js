@@ -29,7 +29,16 @@ function model(path) {
 
 const shapeBefore = async (path, index) => model(path.slice(0, index)).axes.map((axis) => LENGTHS[axis]);
 
-const LATER = [[], ["@roi=1:3"], ["@roi=...,2"], ["@roi=0,:,1:4", "@sum=-1"], ["@dtype=f4", "@sum=0,2", "@roi=1"], ["@sum"]];
+const LATER = [
+  [],
+  ["@roi=1:3"],
+  ["@roi=...,2"],
+  ["@roi=0,:,1:4", "@sum=-1"],
+  ["@dtype=f4", "@sum=0,2", "@roi=1"],
+  ["@sum"],
+  ["@roi=0, 1"],
+  ["@roi=0, ..."],
+];
 
 test("All on an axis changes what is done to no other", async () => {
   for (const [axis, name] of Object.keys(LENGTHS).entries()) {

@@ -44,9 +44,19 @@ export function doubleText(x) {
 function floatText(x) {
   for (let digits = 1; digits <= 9; digits++) {
     const short = Number(x.toPrecision(digits));
-    if (Math.fround(short) === x) return doubleText(short);
+    // Zeros in place of an integer's last digits would look exact.
+    if (Math.fround(short) === x) return Number.isInteger(short) && short !== x ? short.toExponential() : doubleText(short);
   }
   return doubleText(x);
+}
+
+/**
+ * A number in about eight letters, with no zeros that stand for other digits.
+ * @param {number} x
+ */
+export function shortText(x) {
+  const text = String(Number.isInteger(x) ? x : Number(x.toPrecision(4)));
+  return text.length > 8 || (Math.abs(x) >= 1e4 && !Number.isInteger(x)) ? x.toExponential(2) : text;
 }
 
 /** @param {number} bits */

@@ -11,7 +11,7 @@ export const isSelector = (step) => step.startsWith("@") && !NOT_SELECTORS.test(
 /** @param {string} step */
 export function parseSelector(step) {
   const [, name = "", argument = ""] = (isSelector(step) && /^@([^=]*)=?(.*)$/s.exec(step)) || [];
-  return { name, argument };
+  return { name: name.trim(), argument: argument.trim().replace(/\s*,\s*/g, ",") };
 }
 
 /**
@@ -95,5 +95,6 @@ export function downloadName(path, rootName, file) {
   const steps = [rootName, ...path.filter((step) => !FOLDERS_OF_A_RUN.includes(step))];
   const words = steps.map((step) => step.replace(/^@/, "").replaceAll(":", "~"));
   const stem = words.join("_").replace(/[^\w.,=+~-]+/g, "-");
-  return stem.slice(-LONGEST_STEM).replace(/^[.-]+/, "") + (file.startsWith("data.") ? file.slice("data".length) : `_${file}`);
+  const short = stem.length > LONGEST_STEM ? `${stem.slice(0, LONGEST_STEM / 2)}--${stem.slice(-LONGEST_STEM / 2)}` : stem;
+  return short.replace(/^[.-]+/, "") + (file.startsWith("data.") ? file.slice("data".length) : `_${file}`);
 }

@@ -52,7 +52,7 @@ async function detectorItem({ reader, path }, name) {
     quiet(
       `${kind}, ${corrected ? "corrected" : "raw"}, ${Object.keys(modules).length} of ${counted(module_count, "module")}`,
       key && ": ",
-      key && folderLink([...folder, key, ...(selector ? [selector] : [])], "images"),
+      key && selector && folderLink([...folder, key, selector], "images"),
     ),
   );
 }

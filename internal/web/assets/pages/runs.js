@@ -22,6 +22,12 @@ import { Refusal } from "../base/reader.js";
 const DAY_MS = 24 * 3600 * 1000;
 
 /**
+ * After a restart, the same URL may show other data.
+ * @param {Path} folder
+ */
+const keyOf = (folder) => `${document.body.dataset.instance} ${folderURL(folder)}`;
+
+/**
  * @param {Path} folder
  * @param {string[]} names
  * @returns {Run[]}
@@ -30,7 +36,7 @@ export function recall(folder, names) {
   /** @type {Run[]} */
   let kept = [];
   try {
-    kept = JSON.parse(sessionStorage.getItem(folderURL(folder)) ?? "[]");
+    kept = JSON.parse(sessionStorage.getItem(keyOf(folder)) ?? "[]");
   } catch {
     // Storage is switched off.
   }
@@ -44,18 +50,21 @@ export function recall(folder, names) {
  */
 export function keep(folder, runs) {
   try {
-    sessionStorage.setItem(folderURL(folder), JSON.stringify(runs));
+    sessionStorage.setItem(keyOf(folder), JSON.stringify(runs));
   } catch {
     // Storage is switched off or full, and the runs are read again next time.
   }
 }
 
 /**
- * Those never read, and those that may have grown since: young ones, and the last.
+ * Those never read, those that failed, and those that may have grown since: young ones, and the last.
  * @param {Run[]} runs
  */
 export const outdated = (runs) =>
-  runs.filter(({ readAt, start }, i) => !readAt || i === runs.length - 1 || readAt - Date.parse(`${start}Z`) < DAY_MS);
+  runs.filter(
+    ({ readAt = 0, start, trains, isOther }, i) =>
+      !(trains || isOther) || i === runs.length - 1 || readAt - Date.parse(`${start}Z`) < DAY_MS,
+  );
 
 /**
  * @param {Reader} reader

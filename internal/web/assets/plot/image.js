@@ -3,6 +3,7 @@
 /** @import { Settings } from "../base/address.js" */
 /** @import { Box, Grid, Painter } from "./painter.js" */
 /** @import { Span } from "./span.js" */
+import { shortText } from "../base/numbers.js";
 import { withUnits } from "../base/words.js";
 import { colourMap, LEVELS } from "./colours.js";
 import { edgeOf, valueFact } from "./painter.js";
@@ -100,13 +101,7 @@ function paintValues(context, box, [across, down], [x, y], grid, colourOf) {
       const index = row * across.axis.length + column;
       const [value, colour] = [grid.values.plain[index], colourOf(index)];
       if (!Number.isFinite(value)) continue;
-      const short = Number(value.toPrecision(4));
-      const text =
-        Number.isInteger(value) && Math.abs(value) < 1e7
-          ? String(value)
-          : String(short).length > 8
-            ? value.toExponential(2)
-            : String(short);
+      const text = shortText(value);
       context.fillStyle = 0.3 * (colour & 255) + 0.6 * ((colour >> 8) & 255) + 0.1 * ((colour >> 16) & 255) > 130 ? "#000" : "#fff";
       context.fillText(text, box.left + box.width * toUnit(x)(across.place(column)), box.top + box.height * toUnit(y)(down.place(row)));
     }

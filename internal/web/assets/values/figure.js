@@ -62,8 +62,11 @@ export class Figure {
     }
     const isCurve = grid.axes.length === 1;
     const kinds = isCurve && mode === "mean" ? ["std", ...(isWeighted(view) ? [] : ["sem"]), "none"] : [];
-    this.#shown = { view, picture };
-    this.toolbar.show(grid, Boolean(crop), kinds);
+    const painter = (isCurve ? curvePainter : imagePainter)(grid, settings);
+    // Along coordinates that go there and back, a box is no range of steps.
+    const canCrop = Boolean(crop) && painter.rulers.every(({ isOrdered }) => isOrdered);
+    this.#shown = { view, picture: canCrop ? picture : { ...picture, crop: undefined } };
+    this.toolbar.show(grid, canCrop, kinds);
     this.element.className = "drawn";
     this.#plot.element.ariaLabel = `${isCurve ? "A curve" : "An image"} of ${grid.name}`;
     fill(this.#instead);
@@ -78,7 +81,7 @@ export class Figure {
       link && " Table: ",
       link,
     );
-    this.#plot.show((isCurve ? curvePainter : imagePainter)(grid, settings), settings.zoom);
+    this.#plot.show(painter, settings.zoom);
   }
 
   /**

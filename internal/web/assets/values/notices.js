@@ -8,20 +8,18 @@ import { button, el, message } from "../base/dom.js";
 import { Refusal } from "../base/reader.js";
 
 /**
- * The selector that assembles a detector: by its own geometry if that serves, or else by the nominal one.
+ * The selector that assembles a detector: nominally only if it has no geometry, so that a faulty one shows its cause.
  * @param {Reader} reader
  * @param {Path} key
  */
 export async function assembling(reader, key) {
-  for (const selector of ["@assembled", "@assembled=nominal"]) {
-    try {
-      await reader.folder([...key, selector]);
-      return selector;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-    }
+  try {
+    await reader.folder([...key, "@assembled"]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.status === 404) return "@assembled=nominal";
   }
-  return undefined;
+  return "@assembled";
 }
 
 /** @param {View} view */
@@ -39,9 +37,9 @@ export async function shortcutsOf({ reader, path, info, selectors }) {
   const { selectors: fitting = [] } = await reader.folder(path, { selectors: true });
   const fits = (/** @type {string} */ wanted) =>
     fitting.some(({ name }) => name === wanted) && !selectors.some(({ name }) => name === wanted);
-  /** @type {(name: string, title: string, steps: () => Promise<(string | undefined)[]>) => HTMLElement | false} */
+  /** @type {(name: string, title: string, steps: () => Promise<string[]>) => HTMLElement | false} */
   const offer = (name, title, steps) => {
-    const add = async () => edit([...path, ...(await steps()).map((step) => step ?? `@${name}`)]);
+    const add = async () => edit([...path, ...(await steps())]);
     return fits(name) && button(`+ @${name}`, add, { id: `add-${name}`, title });
   };
   const asFloats = info.dtype?.includes("f") ? [] : ["@dtype=f8"];

@@ -37,11 +37,32 @@ const singles = (path, names) =>
   [...path.keys()].filter((i) => names.includes(parseSelector(path[i]).name) && isSingle(parseSelector(path[i]).argument));
 
 /**
- * The view before a step, but in the train that a later step chooses, which makes it quick to read.
+ * The view before a step, but in the train that the path chooses, which also makes it quick to read.
  * @param {Path} path
  * @param {number} index
+ * @param {bigint | undefined} train
  */
-const inTrainBefore = (path, index) => [...viewBefore(path, index), ...singles(path, ["id"]).flatMap((i) => (i >= index ? [path[i]] : []))];
+function inTrainBefore(path, index, train) {
+  const view = viewBefore(path, index);
+  return train === undefined || singles(view, ["id", "index"]).length > 0 ? view : [...view, `@id=${train}`];
+}
+
+/**
+ * The step that chooses one train, or the end of the path. The first decides: a later one can only keep that train or drop it.
+ * @param {Path} path
+ */
+const trainStep = (path) => singles(path, ["id", "index"])[0] ?? path.length;
+
+/**
+ * @param {View} view
+ * @returns {Promise<bigint | undefined>}
+ */
+async function chosenTrain({ reader, path }) {
+  const index = trainStep(path);
+  const { name, argument } = parseSelector(path[index] ?? "");
+  if (name === "index") return (await reader.integers([...viewBefore(path, index + 1), "@partial", "train_ids.raw"]))[0];
+  return name === "id" ? BigInt(argument) : undefined;
+}
 
 /**
  * @param {Path} path
@@ -52,18 +73,12 @@ const placeAt = (path, keepsZoom = true) => ({ path, settings: { ...here().setti
 
 /**
  * @param {View} view
+ * @param {bigint | undefined} id
  * @returns {Promise<Stepper[]>}
  */
-async function trainStepper({ reader, path }) {
-  // The first decides: a later one can only keep that train or drop it.
-  const index = singles(path, ["id", "index"])[0] ?? path.length;
+async function trainStepper({ reader, path }, id) {
+  const index = trainStep(path);
   const { ids } = await trainsOf(reader, viewBefore(path, index));
-  /** @type {bigint | undefined} */
-  let id;
-  if (index < path.length) {
-    const { name, argument } = parseSelector(path[index]);
-    id = name === "id" ? BigInt(argument) : (await reader.integers([...viewBefore(path, index + 1), "@partial", "train_ids.raw"]))[0];
-  }
   const positionOf = (/** @type {bigint} */ id) => {
     const after = search(ids.length, (i) => ids[i] >= id);
     return ids[after] === id ? after : after - 0.5;
@@ -88,11 +103,12 @@ async function trainStepper({ reader, path }) {
 /**
  * One for each `@entries` that keeps one frame, and one more if a train still has several.
  * @param {View} view
+ * @param {bigint | undefined} train
  * @returns {Promise<Stepper[]>}
  */
-async function frameSteppers({ reader, path }) {
+async function frameSteppers({ reader, path }, train) {
   const steppers = [...singles(path, ["entries"]), path.length].map(async (index, number) => {
-    const { counts } = await trainsOf(reader, inTrainBefore(path, index));
+    const { counts } = await trainsOf(reader, inTrainBefore(path, index, train));
     const count = counts.reduce((most, each) => Math.max(most, each), 0);
     const text = index < path.length ? parseSelector(path[index]).argument : undefined;
     if (text === undefined && count < 2) return [];
@@ -115,12 +131,13 @@ async function frameSteppers({ reader, path }) {
 /**
  * One for each axis that a `@roi` drops, and for each that is left.
  * @param {View} view
+ * @param {bigint | undefined} train
  * @returns {Promise<Stepper[]>}
  */
-async function axisSteppers(view) {
+async function axisSteppers(view, train) {
   const { reader, path, isKey } = view;
   /** @type {(path: Path, index: number) => Promise<Info>} */
-  const infoBefore = (path, index) => reader.json([...inTrainBefore(path, index), "info.json"]);
+  const infoBefore = (path, index) => reader.json([...inTrainBefore(path, index, train), "info.json"]);
   /** @type {(path: Path, index: number) => Promise<number[]>} */
   const shapeBefore = async (path, index) => indexedShape(await infoBefore(path, index), isKey);
   const lastName = path.findLastIndex((step) => !isSelector(step));
@@ -149,9 +166,9 @@ async function axisSteppers(view) {
           chosen === null
             ? placeAt(await release(path, index, axis, isKey, shapeBefore), false)
             : placeAt(path.with(index, roiOf(items.with(axis, String(chosen)))[0]));
-        const described = valueAxis(reader, inTrainBefore(path, index), info, axis, count);
+        const described = valueAxis(reader, inTrainBefore(path, index, train), info, axis, count);
         const noteOf = (/** @type {Awaited<typeof described>} */ { coordinates, units }) =>
-          coordinates && `${Number(coordinates.plain[position].toPrecision(7))} ${units ?? ""}`;
+          coordinates && `${coordinates.text(position)} ${units ?? ""}`;
         steppers.push(described.then((found) => ({ ...common, position, note: noteOf(found), to })));
       } else if (isLast && count > 1 && !(isColour(view) && axis === shape.length - 1)) {
         const isDrawn = drawn.includes(axis);
@@ -167,5 +184,8 @@ async function axisSteppers(view) {
 
 /** @param {View} view */
 export async function steppersOf(view) {
-  return (await Promise.all([...(view.isKey ? [trainStepper(view), frameSteppers(view)] : []), axisSteppers(view)])).flat();
+  const train = await chosenTrain(view);
+  return (
+    await Promise.all([...(view.isKey ? [trainStepper(view, train), frameSteppers(view, train)] : []), axisSteppers(view, train)])
+  ).flat();
 }

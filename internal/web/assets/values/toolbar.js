@@ -4,6 +4,7 @@
 /** @import { Span } from "../plot/span.js" */
 import { change, here } from "../base/address.js";
 import { button, el, fill } from "../base/dom.js";
+import { shortText } from "../base/numbers.js";
 import { COLOUR_MAPS } from "../plot/colours.js";
 
 const ERROR_LABELS = { std: "± std", sem: "± standard error", none: "No bars" };
@@ -60,7 +61,10 @@ export class Toolbar {
   #flip = toggle("Flip", "flip", "1", "Turn the rows upside down");
   #min = bound("min");
   #max = bound("max");
-  #crop = button("Crop", () => this.setCropping(!this.isCropping), { id: "crop", title: "Drag a box to select it, or drag with Shift" });
+  #crop = button("Crop", () => this.setCropping(!this.isCropping), {
+    id: "crop",
+    title: "Drag a box to select it, or drag with Shift. Along trains, it keeps whole ones",
+  });
   #reset;
   #looks;
   element;
@@ -122,11 +126,7 @@ export class Toolbar {
    * @param {boolean} isZoomed
    */
   showDrawn({ low, high }, isZoomed) {
-    const short = (/** @type {number} */ x) => {
-      const rounded = Number(x.toPrecision(4));
-      return String(rounded).length > 8 ? rounded.toExponential(2) : String(rounded);
-    };
-    [this.#min.placeholder, this.#max.placeholder] = [short(low), short(high)];
+    [this.#min.placeholder, this.#max.placeholder] = [shortText(low), shortText(high)];
     this.#reset.ariaDisabled = String(!isZoomed);
   }
 }
