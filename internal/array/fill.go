@@ -13,8 +13,21 @@ type filled struct {
 	element []byte
 }
 
+// Filler is an array that can fill some gaps itself, in fewer passes.
+type Filler interface {
+	// Fill returns nil for other gaps.
+	Fill(gaps Array, element []byte) Array
+}
+
 // Fill is a, but for one element wherever gaps, which are booleans of the same shape, are true.
-func Fill(a, gaps Array, element []byte) Array { return &filled{a, gaps, element} }
+func Fill(a, gaps Array, element []byte) Array {
+	if filler, ok := a.(Filler); ok {
+		if own := filler.Fill(gaps, element); own != nil {
+			return own
+		}
+	}
+	return &filled{a, gaps, element}
+}
 
 func (f *filled) Slice(region Region) Array {
 	return Fill(Slice(f.Array, region), Slice(f.gaps, region), f.element)

@@ -133,7 +133,7 @@ func TestEveryCombinatorHandsOnEachOptionalInterfaceOrSaysWhyNot(t *testing.T) {
 }
 
 func TestNoCombinatorOrOptionalInterfaceIsUntested(t *testing.T) {
-	notOfArrays := []string{"Array", "Parts", "Blamer", "Scattered", "Real"}
+	notOfArrays := []string{"Array", "Parts", "Blamer", "Scattered", "Real", "Filler"} // the last is a shortcut, which none hands on
 	hasArray := func(fields *ast.FieldList) bool {
 		return fields != nil && slices.ContainsFunc(fields.List, func(f *ast.Field) bool {
 			return strings.TrimPrefix(types.ExprString(f.Type), "[]") == "Array"

@@ -18,14 +18,15 @@ const batchBytes = 512 << 10
 type placed struct {
 	modules    array.Array // (entries, modules, ..., ss, fs)
 	layout     *geometry.Layout
-	background array.Array // of one element everywhere
+	between    []byte      // the element between the tiles
+	background array.Array // of that element everywhere
 }
 
 // place makes (entries, ..., y, x) of (entries, modules, ..., ss, fs), with one element between the tiles.
 func place(modules array.Array, layout *geometry.Layout, between []byte) array.Array {
 	from := modules.Shape()
 	shape := slices.Concat(from[:1], from[2:len(from)-2], []int64{layout.Height, layout.Width})
-	return &placed{modules, layout, array.Constant(modules.DType(), shape, between)}
+	return &placed{modules, layout, between, array.Constant(modules.DType(), shape, between)}
 }
 
 func (p *placed) DType() array.DType { return p.background.DType() }
@@ -39,7 +40,16 @@ func (p *placed) Slice(region array.Region) array.Array {
 	}
 	y, whole := len(kept)-2, array.Whole(p.modules.Shape())
 	modules := array.Slice(p.modules, slices.Concat(kept[:1], whole[1:2], kept[1:y], whole[len(whole)-2:]))
-	return array.Reshape(&placed{modules, p.layout.Cut(kept[y], kept[y+1]), array.Slice(p.background, kept)}, region.Shape())
+	return array.Reshape(&placed{modules, p.layout.Cut(kept[y], kept[y+1]), p.between, array.Slice(p.background, kept)}, region.Shape())
+}
+
+// Fill fills the modules before they are placed, if the gaps are placed alike and cover all between the tiles.
+func (p *placed) Fill(gaps array.Array, element []byte) array.Array {
+	alike, ok := gaps.(*placed)
+	if !ok || alike.layout != p.layout || alike.between[0] != 1 {
+		return nil
+	}
+	return place(array.Fill(p.modules, alike.modules, element), p.layout, element)
 }
 
 // Chunks has whole images, since each row of one crosses several modules.

@@ -12,9 +12,9 @@ func (t Tile) Paint(dst []byte, w Window, src []byte, box Box, size int64) {
 		if first, end := t.span(w, y); first < end {
 			ss, fs := t.source(y, first-y*w.Width)
 			from := ((ss-box.SS)*box.Columns + fs - box.FS) * size
-			if rows := t.turnedRows(w, y, size); rows > 1 {
+			if t.isTurned(w, y, size) {
 				turn(dst[(first-w.First)*size:], src, turned{from, pitch, w.Width * size, t.Width, t.PerY.FS}, size)
-				y += rows - 1
+				y += rowsAtOnce - 1
 				continue
 			}
 			copyStrided(dst[(first-w.First)*size:(end-w.First)*size], src, from, pitch, size)
@@ -22,26 +22,15 @@ func (t Tile) Paint(dst []byte, w Window, src []byte, box Box, size int64) {
 	}
 }
 
-// turnedRows is how many rows from y on can be painted together. In a tile that is turned, as AGIPD's are,
-// a row takes one pixel from each line of the module, and the next rows take the pixels beside those.
-func (t Tile) turnedRows(w Window, y, size int64) int64 {
-	rows := rowsAtOnce(size)
-	first := y*w.Width + t.X
-	if rows == 1 || t.PerY.SS != 0 || t.PerY.FS != 1 && t.PerY.FS != -1 || t.Width%rows != 0 ||
-		y+rows > t.Y+t.Height || first < w.First || first+(rows-1)*w.Width+t.Width > w.First+w.Count {
-		return 1
-	}
-	return rows
-}
+// rowsAtOnce is how many rows of a turned tile are painted together.
+const rowsAtOnce = 8
 
-func rowsAtOnce(size int64) int64 {
-	switch size {
-	case 1:
-		return 8
-	case 4:
-		return 4
-	}
-	return 1
+// isTurned reports whether the rows from y on can be painted together. In a tile that is turned, as AGIPD's are,
+// a row takes one pixel from each line of the module, and the next rows take the pixels beside those.
+func (t Tile) isTurned(w Window, y, size int64) bool {
+	first := y*w.Width + t.X
+	return (size == 1 || size == 4) && t.PerY.SS == 0 && (t.PerY.FS == 1 || t.PerY.FS == -1) && t.Width%rowsAtOnce == 0 &&
+		y+rowsAtOnce <= t.Y+t.Height && first >= w.First && first+(rowsAtOnce-1)*w.Width+t.Width <= w.First+w.Count
 }
 
 // turned is some rows of a tile, in bytes but for width.
@@ -52,27 +41,22 @@ type turned struct {
 	direction   int64 // 1 or -1: where in the module the next row's pixel lies
 }
 
-// turn paints four rows of 4-byte pixels, or eight of single bytes.
+// turn paints eight rows of 4-byte pixels, or of single bytes.
 func turn(dst, src []byte, t turned, size int64) {
-	le, rows, at, count := binary.LittleEndian, [8][]byte{}, t.from, rowsAtOnce(size)
-	for i := range count {
-		rows[i] = dst[i*t.rowPitch:][:t.width*size]
+	if size == 4 && turnInVectors(dst, src, t) {
+		return
+	}
+	le, rows, at := binary.LittleEndian, [rowsAtOnce][]byte{}, t.from
+	for i := range rows {
+		rows[i] = dst[int64(i)*t.rowPitch:][:t.width*size]
 	}
 	if t.direction < 0 {
-		slices.Reverse(rows[:count])
-		at -= (count - 1) * size
+		slices.Reverse(rows[:])
+		at -= (rowsAtOnce - 1) * size
 	}
 	if size == 4 {
-		a, b, c, d := rows[0], rows[1], rows[2], rows[3]
-		for x := 0; x < len(a); x, at = x+8, at+2*t.pitch {
-			left, right := (*[16]byte)(src[at:]), (*[16]byte)(src[at+t.pitch:])
-			upper, lower := exchange(le.Uint64(left[:]), le.Uint64(right[:]), 32, 0x00000000ffffffff)
-			le.PutUint64(a[x:x+8], upper)
-			le.PutUint64(b[x:x+8], lower)
-			upper, lower = exchange(le.Uint64(left[8:]), le.Uint64(right[8:]), 32, 0x00000000ffffffff)
-			le.PutUint64(c[x:x+8], upper)
-			le.PutUint64(d[x:x+8], lower)
-		}
+		turnWords([4][]byte(rows[:4]), src, at, t.pitch)
+		turnWords([4][]byte(rows[4:]), src, at+16, t.pitch)
 		return
 	}
 	for x := int64(0); x < t.width; x += 8 {
@@ -88,6 +72,20 @@ func turn(dst, src []byte, t turned, size int64) {
 		for i, word := range &words {
 			le.PutUint64(rows[i][x:x+8], word)
 		}
+	}
+}
+
+// turnWords paints four rows of 4-byte pixels.
+func turnWords(rows [4][]byte, src []byte, at, pitch int64) {
+	le, a, b, c, d := binary.LittleEndian, rows[0], rows[1], rows[2], rows[3]
+	for x := 0; x < len(a); x, at = x+8, at+2*pitch {
+		left, right := (*[16]byte)(src[at:]), (*[16]byte)(src[at+pitch:])
+		upper, lower := exchange(le.Uint64(left[:]), le.Uint64(right[:]), 32, 0x00000000ffffffff)
+		le.PutUint64(a[x:x+8], upper)
+		le.PutUint64(b[x:x+8], lower)
+		upper, lower = exchange(le.Uint64(left[8:]), le.Uint64(right[8:]), 32, 0x00000000ffffffff)
+		le.PutUint64(c[x:x+8], upper)
+		le.PutUint64(d[x:x+8], lower)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
+
+	"runfs/internal/codec/simd"
 )
 
 func TestTurnedTilesArePaintedPixelForPixel(t *testing.T) {
@@ -28,10 +30,12 @@ func TestTurnedTilesArePaintedPixelForPixel(t *testing.T) {
 		}
 		w := Window{Width: width, First: random.Int64N(width * height / 2)}
 		w.Count = 1 + random.Int64N(width*height-w.First)
-		got := make([]byte, w.Count*size)
-		tile.Paint(got, w, src, box, size)
-		if !bytes.Equal(got, image[w.First*size:][:len(got)]) {
-			t.Fatalf("%+v of %+v differs, with pixels of %d bytes", w, tile, size)
-		}
+		simd.BothWays(func(way string) {
+			got := make([]byte, w.Count*size)
+			tile.Paint(got, w, src, box, size)
+			if !bytes.Equal(got, image[w.First*size:][:len(got)]) {
+				t.Fatalf("%s: %+v of %+v differs, with pixels of %d bytes", way, w, tile, size)
+			}
+		})
 	}
 }
