@@ -2,12 +2,14 @@ package fs
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"runfs/fs/internal/caller"
 )
 
-// An open cannot tell one pass from small or repeated reads, so the file decides. What is stored as
-// it is already lies in the source's page cache. What was decoded is worth keeping, up to a point.
+// What is stored as it is already lies in the source's page cache. What was decoded is worth keeping, up to a point.
 const (
 	directVerbatimBytes = 8 << 20
 	directDecodedBytes  = 64 << 20
@@ -15,6 +17,7 @@ const (
 
 // Init comes before any request.
 func (f *fileSystem) Init(server *fuse.Server) {
+	f.server = server
 	f.mapsDirect = server.KernelSettings().Flags64()&fuse.CAP_DIRECT_IO_ALLOW_MMAP != 0 && !f.opts.oldKernel
 }
 
@@ -27,14 +30,35 @@ func (f *fileSystem) mayBypassCache(it item) bool {
 	return f.hasDirectIO() && it.Size() >= directVerbatimBytes
 }
 
-// chooseIO says whether an open bypasses the page cache and, of a large file, whether it is stored as it is.
-func (f *fileSystem) chooseIO(req request, it item) (direct, verbatim bool, err error) {
-	if !f.mayBypassCache(it) {
-		return f.opts.DirectIO, false, nil
+// ioChoice is how one open of a file is served.
+type ioChoice struct {
+	direct   bool    // past the page cache
+	verbatim bool    // the file is large, and stored as it is
+	opener   *opener // nil unless there is something to learn
+}
+
+// chooseIO cannot see the calls to come, and the kernel allows no second choice. Past the page cache,
+// large calls gain by half and small ones lose tenfold, so that is for programs known to make large ones.
+func (f *fileSystem) chooseIO(req request, file *openFile) (ioChoice, error) {
+	choice, size := ioChoice{direct: f.opts.DirectIO}, file.item.Size()
+	if !f.mayBypassCache(file.item) {
+		return choice, nil
 	}
-	isArray, err := await(f, req, func(ctx context.Context) (isArray bool, _ error) {
-		_, verbatim, isArray = it.Extents(ctx, it.Size()/2, 0)
-		return isArray, nil
+	return await(f, req, func(ctx context.Context) (ioChoice, error) {
+		var isArray bool
+		_, choice.verbatim, isArray = file.item.Extents(ctx, size/2, 0)
+		if choice.direct || !choice.verbatim && (!isArray || size < directDecodedBytes) {
+			return choice, nil
+		}
+		if choice.opener = newOpener(req); choice.opener == nil || file.node.cached.Load() {
+			return choice, nil
+		}
+		var known bool
+		if choice.direct, known = f.habits.readsLarge(choice.opener.program); !known {
+			// np.load makes one call. The guess is only for decoded arrays: the page cache takes cores from their
+			// decoding, and a wrong guess adds less to their time.
+			choice.direct = !choice.verbatim && strings.HasSuffix(file.node.path, ".npy") && caller.Thread(req.Pid).HasNumPy()
+		}
+		return choice, nil
 	})
-	return f.opts.DirectIO || verbatim || isArray && it.Size() >= directDecodedBytes, verbatim, err
 }

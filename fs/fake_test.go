@@ -22,6 +22,7 @@ import (
 
 const (
 	bigSize      = 9<<20 + 123
+	trainSize    = pageSize + 32
 	damageAt     = 5<<20 + 3*pageSize
 	damageLength = 2 * pageSize
 	manyNames    = 1_000_000_000
@@ -146,12 +147,20 @@ func (t *fakeTree) file(path string) (item, error) {
 		file.version, file.size = uint64(t.resolved.Load()), 10
 	case "damaged", "short", "panics", "lost":
 		file.before = func(off, end int64) error { return damage(path, off, end) }
-	case "verbatim", "small-verbatim", "decoded", "large-decoded", "large-text":
+	case "verbatim", "other-verbatim", "small-verbatim", "decoded", "large-decoded", "large-decoded.npy", "large-text":
 		file.array, file.verbatim = path != "large-text", strings.HasSuffix(path, "verbatim")
 		if strings.HasPrefix(path, "small") {
 			file.size = directVerbatimBytes - 1
 		} else if strings.HasPrefix(path, "large") {
 			file.size = directDecodedBytes
+		}
+	case "train", "damaged-train":
+		file.size, file.array, file.verbatim = trainSize, true, true
+		file.before = func(_, _ int64) error {
+			if path == "damaged-train" || t.control("unreadable") != 0 {
+				return errors.New("made up")
+			}
+			return nil
 		}
 	case "sparse":
 		file.size, file.sparse = sparseSize, true

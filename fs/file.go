@@ -10,6 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"runfs/fs/internal/caller"
 	"runfs/internal/array"
 	"runfs/internal/fault"
 	"runfs/internal/heap"
@@ -21,6 +22,7 @@ import (
 
 // openFile keeps the version that was opened.
 type openFile struct {
+	ioChoice
 	node    *node
 	item    item
 	inode   uint64
@@ -30,6 +32,8 @@ type openFile struct {
 	close   func() // ends the work of its reads, and lets go of its sources
 	// refused says that read-ahead has been given up, so that a read of one page may be the kernel asking again.
 	refused atomic.Bool
+
+	requests, servedBytes atomic.Int64
 }
 
 // isReadAhead tells it from direct reads, which name a lock owner, and from the kernel's second tries.
@@ -61,26 +65,31 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 			return f.fail(in.Uid, n.path, err)
 		}
 	}
-	direct, verbatim, err := f.chooseIO(newRequest(cancel, &in.InHeader), file.item)
-	if err != nil {
+	var err error
+	if file.ioChoice, err = f.chooseIO(newRequest(cancel, &in.InHeader), file); err != nil {
+		return f.fail(in.Uid, n.path, err)
+	}
+	file.account = f.tree.Account(in.Uid)
+	if err := f.sendAhead(newRequest(cancel, &in.InHeader), file); err != nil {
 		return f.fail(in.Uid, n.path, err)
 	}
 	ctx, cancelReads := context.WithCancel(context.Background())
 	release := store.Hold()
 	file.stream, file.close = f.ahead.NewStream(readahead.Bind(ctx, file.item), n.size), func() { cancelReads(); release() }
-	out.OpenFlags = fuse.FOPEN_NOFLUSH
-	if direct && verbatim {
-		out.OpenFlags = 0 // see Flush
+	splices := file.direct && file.verbatim
+	if !splices && file.opener == nil {
+		out.OpenFlags = fuse.FOPEN_NOFLUSH
+	}
+	if splices {
 		file.stream.SpliceWith(func(off, length int64) []array.Extent {
 			extents, _, _ := file.item.Extents(ctx, off, length)
 			return extents
 		})
 	}
-	file.account = f.tree.Account(in.Uid)
 	f.nodes.opened(n, file.item)
 	out.Fh = f.files.add(file)
 	switch {
-	case direct:
+	case file.direct:
 		// KEEP_CACHE still counts for the pages of an mmap.
 		out.OpenFlags |= fuse.FOPEN_DIRECT_IO | fuse.FOPEN_KEEP_CACHE
 	case !file.item.Volatile():
@@ -90,11 +99,13 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 }
 
 // Flush fails the close of a reader that stopped right after a source changed under the kernel's copy.
+// It is also the last look at a program that is about to exit.
 func (f *fileSystem) Flush(cancel <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	if !f.hasDirectIO() {
 		return fuse.ENOSYS // stops kernels that ignore FOPEN_NOFLUSH from asking again
 	}
 	file := f.files.get(in.Fh)
+	f.habits.learn(file, caller.Thread(in.Pid))
 	_, err := await(f, newRequest(cancel, &in.InHeader), func(context.Context) (struct{}, error) { return struct{}{}, file.stream.Settle() })
 	if err != nil {
 		return f.fail(in.Uid, file.node.path, fault.NeverAbsent(err))
@@ -129,13 +140,21 @@ func (f *fileSystem) Read(cancel <-chan struct{}, in *fuse.ReadIn, buffer []byte
 			return nil, f.fail(in.Uid, file.node.path, fault.NeverAbsent(err))
 		}
 	}
-	f.reads.Add(1)
-	f.bytesRead.Add(read.Len())
-	file.account.BytesRead.Add(read.Len())
+	f.countRead(file, read.Len())
 	if read.Len() == 0 {
 		return fuse.ReadResultData(nil), fuse.OK
 	}
 	return result, fuse.OK
+}
+
+func (f *fileSystem) countRead(file *openFile, bytes int64) {
+	f.reads.Add(1)
+	file.requests.Add(1)
+	f.bytesRead.Add(bytes)
+	file.account.BytesRead.Add(bytes)
+	if file.servedBytes.Add(bytes) > file.node.size/2 && !file.direct {
+		file.node.cached.Store(true)
+	}
 }
 
 // finish waits for a read, and releases it if it fails.

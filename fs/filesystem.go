@@ -20,6 +20,7 @@ type fileSystem struct {
 	device int // the descriptor of /dev/fuse
 	owner  fuse.Owner
 
+	server     *fuse.Server
 	mapsDirect bool // the kernel can map a file that bypasses the page cache
 
 	watchdog watchdog
@@ -28,6 +29,7 @@ type fileSystem struct {
 	folders  handles[*openFolder]
 	ahead    *readahead.Pool
 	splices  *semaphore.Weighted
+	habits   habits
 
 	lookups, reads, bytesRead, failures atomic.Int64
 }

@@ -27,6 +27,9 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	if path := os.Getenv(execVariable); path != "" {
+		readAndExec(path)
+	}
 	mounttest.Main(m)
 }
 

@@ -2,6 +2,7 @@ package fs
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -18,6 +19,7 @@ type node struct {
 	kind    layout.Kind
 	version uint64
 	size    int64
+	cached  atomic.Bool // most of it has gone into the page cache
 
 	// Guarded by the table.
 	lookups uint64 // the kernel's references
