@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import io
 import os
 import subprocess
 from collections.abc import Callable, Iterator
@@ -46,24 +45,17 @@ def direct(work: Work) -> Contender:
     return lambda: contextlib.nullcontext(work)
 
 
-def through(command: Command, path: str, read: Callable[[Path], Any] = np.load, again: bool = False) -> Contender:
+def through(command: Command, path: str, read: Callable[[Path], Any] = np.load, after: str = "") -> Contender:
+    """Read a path of a new mount. The file `after` is read first, in one call."""
+
     @contextlib.contextmanager
     def contender() -> Iterator[Work]:
         with mounted(*command) as daemon:
-            if again:
-                read(daemon.root / path)
+            if after:
+                (daemon.root / after).read_bytes()
             yield lambda: read(daemon.root / path)
 
     return contender
-
-
-def read_in_small_calls(path: Path) -> Any:
-    data = np.empty(path.stat().st_size, "u1")
-    view = data.data
-    with io.FileIO(path) as file:
-        for at in range(0, len(data), 4096):
-            file.readinto(view[at : at + 4096])
-    return data
 
 
 def ls(folder: Path) -> bytes:
@@ -118,12 +110,24 @@ class Jobs:
         runfs = through([*self.mount, run], f"detectors/{MODULES}-corr/image.data/data.npy")
         return Job(f"{self.size} of 16 stacked modules", runfs, {peers.STACKER: direct(lambda: peers.stacked(run))})
 
+    def known(self, name: str, run: Path, key: str, peer: str, work: Work) -> Job:
+        runfs = through([*self.mount, run], f"{key}data.npy", after=f"{key}@index=:1/data.raw")
+        return Job(f"{self.size}, {name}, as a program's second file", runfs, {peer: direct(work)})
+
+    def known_plain(self) -> Job:
+        run = self.plain_run()
+        return self.known("uncompressed", run, key_path(*DETECTOR, ""), LIBRARY, lambda: peers.array(run, *DETECTOR))
+
+    def known_stacked(self) -> Job:
+        run, key = modules_run(self.data, self.scale), f"detectors/{MODULES}-corr/image.data/"
+        return self.known("16 stacked modules", run, key, peers.STACKER, lambda: peers.stacked(run))
+
     def assembled(self) -> Job:
         run = modules_run(self.data, self.scale)
         path = f"detectors/{MODULES}-corr/image.data/@masked/@assembled/data.npy"
         runfs = through([*self.mount, "--inputs", run / "inputs", run], path)
         peer = direct(lambda: peers.assembled(peers.stacked(run, masked=True)))
-        return Job("The same, masked and assembled", runfs, {f"{peers.MASKER} and NumPy": peer})
+        return Job("The same, masked and assembled", runfs, {f"{peers.MASKER} and {peers.ASSEMBLER}": peer})
 
     def roi(self) -> Job:
         run = detector_run(self.data, "noisy", "gzip", self.scale)
@@ -165,17 +169,10 @@ class Jobs:
         return detector_run(self.data, "noisy", "plain", self.scale)
 
     def again(self, *flags: str) -> Job:
-        runfs, native = through([*self.mount, *flags, self.plain_run()], key_path(*DETECTOR), again=True), self.native()
+        path, native = key_path(*DETECTOR), self.native()
+        runfs = through([*self.mount, *flags, self.plain_run()], path, after=path)
         name = with_flags("Loading the uncompressed file again", flags)
         return Job(name, runfs, {"native file": direct(lambda: np.load(native))})
-
-    def small_calls(self, *flags: str) -> Job:
-        def values(path: Path) -> Any:
-            return read_in_small_calls(path)[-self.scale << 28 :]
-
-        runfs = through([*self.mount, *flags, self.plain_run()], key_path(*DETECTOR), values)
-        copying = through([self.programs / "copyserver", self.native()], "data.npy", values)
-        return Job(with_flags("Reading it in 4 KiB calls", flags), runfs, {"copying server": copying})
 
     def random_trains(self, among: int) -> Job:
         run = trace_run(self.data, among)
@@ -206,6 +203,8 @@ class Jobs:
         return {
             "plain": lambda: self.frames("noisy", "plain", "uncompressed"),
             "stacked": self.stacked,
+            "known-plain": self.known_plain,
+            "known-stacked": self.known_stacked,
             "assembled": self.assembled,
             "bitshuffle-noisy": lambda: self.frames("noisy", "bitshuffle", "bitshuffle with LZ4, noisy"),
             "bitshuffle-photons": lambda: self.frames("photons", "bitshuffle", "bitshuffle with LZ4, photons"),
@@ -225,8 +224,6 @@ class Jobs:
             "trains-long": lambda: self.random_trains(50_000 * scale),
             "ls": self.listing,
             "again": self.again,
-            "small-calls": self.small_calls,
             "cached-plain": lambda: self.frames("noisy", "plain", "uncompressed", cached),
             "cached-again": lambda: self.again(cached),
-            "cached-small-calls": lambda: self.small_calls(cached),
         }

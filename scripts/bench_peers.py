@@ -2,12 +2,11 @@
 
 Every timing of runfs is on a new mount, and what it read is compared with what the peer read. The peer
 is EXtra-data if it can be imported, and otherwise h5py. Each figure is the median of the repeats, in
-which runfs and its peers take turns.
+which runfs and its peers take turns, with their range.
 """
 
 import argparse
 import os
-import statistics
 import subprocess
 import tempfile
 import time
@@ -15,14 +14,20 @@ from pathlib import Path
 from typing import Any
 
 import bench_relating
+import bench_small_calls
 import numpy as np
 from bench_jobs import Contender, Job, Jobs
 
 REPOSITORY = Path(__file__).parents[1]
 
+# A virtual machine may hand free memory back to its host within seconds. Touching that again costs
+# several times what a load does, so each side starts on memory that has just been used.
+TOUCHED_BYTES = 640 << 20
+
 
 def timed(contender: Contender) -> tuple[float, Any]:
     with contender() as work:
+        np.ones(TOUCHED_BYTES, "u1")
         start = time.perf_counter()
         result = work()
         return time.perf_counter() - start, result
@@ -49,15 +54,20 @@ def one_round(job: Job) -> list[float]:
     return seconds
 
 
+def spread(values: Any, form: str, unit: str = "") -> str:
+    return f"{np.median(values):{form}}{unit} ({values.min():{form}} to {values.max():{form}})"
+
+
 def measure(job: Job, repeats: int, patience: float) -> None:
     one_round(job)  # warms the disk cache, and the caches of indexes that runfs and the peer keep
     deadline = time.monotonic() + patience
     rounds = [one_round(job)]
     while len(rounds) < repeats and time.monotonic() < deadline:
         rounds.append(one_round(job))
-    runfs, *others = (1000 * statistics.median(seconds) for seconds in zip(*rounds, strict=True))
+    runfs, *others = 1000 * np.array(rounds).T
     for name, theirs in zip(job.peers, others, strict=True):
-        print(f"| {job.name} | {runfs:.0f} | {name} | {theirs:.0f} | {theirs / runfs:.2f}× |", flush=True)
+        cells = job.name, spread(runfs, ".0f"), name, spread(theirs, ".0f"), spread(theirs / runfs, ".2f", "×")
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -71,7 +81,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data = (options.data or Path(scratch)).resolve()
         makers = Jobs(data, Path(scratch), options.scale)
-        named = makers.by_name() | bench_relating.by_name(makers)
+        named = makers.by_name() | bench_relating.by_name(makers) | bench_small_calls.by_name(makers)
         if unknown := [start for start in options.jobs if not any(name.startswith(start) for name in named)]:
             parser.error(f"no job starts with {unknown[0]}; the jobs are {', '.join(named)}")
         build = ["go", "build", "-o", scratch, "./cmd/runfs", "./scripts/copyserver", "./scripts/delayserver"]

@@ -17,6 +17,8 @@ HAS_EXTRA_DATA = importlib.util.find_spec("extra_data") is not None
 LIBRARY = "EXtra-data" if HAS_EXTRA_DATA else "h5py"
 STACKER = "`AGIPD1M`" if HAS_EXTRA_DATA else "h5py"
 MASKER = "`masked_data`" if HAS_EXTRA_DATA else "h5py"
+HAS_EXTRA_GEOM = importlib.util.find_spec("extra_geom") is not None
+ASSEMBLER = "EXtra-geom" if HAS_EXTRA_GEOM else "NumPy"
 
 
 def open_run(run: Path) -> Any:
@@ -91,8 +93,22 @@ def stacked(run: Path, masked: bool = False) -> Any:
     return modules.swapaxes(0, 1)
 
 
+def assembled_by_extra_geom(modules: Any) -> Any:
+    from extra_geom import AGIPD_1MGeometry
+    from extra_geom.base import GeometryFragment
+
+    def fragment(y: int, x: int, direction: int) -> Any:
+        corner, ss, fs = np.array([[x, y, 0], [direction, 0, 0], [0, -direction, 0]]) * AGIPD_1MGeometry.pixel_size
+        return GeometryFragment(corner, ss, fs, TILE_ROWS, FRAME[1])
+
+    tiles = [[fragment(*tile_corner(module, tile)) for tile in range(8)] for module in range(16)]
+    return AGIPD_1MGeometry(tiles).position_modules(modules)[0]
+
+
 def assembled(modules: Any) -> Any:
-    """Copy each tile into its place, as EXtra-geom's position_modules does."""
+    """Copy each tile into its place."""
+    if HAS_EXTRA_GEOM:
+        return assembled_by_extra_geom(modules)
     places = {}
     for module, tile in np.ndindex(16, 8):
         y, x, direction = tile_corner(module, tile)
