@@ -74,7 +74,8 @@ def run_suite(runfs: str, suite: Path, topics: list[str] | None, skip: list[str]
         with tarfile.open(suite / "data.tar.xz") as archive:
             archive.extractall(data, filter="data")
         for args, cases in by_sources.items():
-            with served(runfs, *args, cwd=Path(data)) as server:
+            # Some files name their neighbours, which a server shows only where it is allowed to.
+            with served(runfs, "--allow-path", data, *args, cwd=Path(data)) as server:
                 yield from ((case, fault_of(server, case)) for case in cases)
 
 

@@ -62,7 +62,8 @@ func (p *process) stop() {
 
 // do returns an error if the worker crashed, hung or outgrew its cap.
 func (p *process) do(j job) (r result, err error) {
-	if p.cmd == nil {
+	isNew := p.cmd == nil
+	if isNew {
 		if err := p.start(); err != nil {
 			return r, err
 		}
@@ -80,6 +81,9 @@ func (p *process) do(j job) (r result, err error) {
 	case err != nil:
 		p.stop()
 		return r, fmt.Errorf("crash: %w\n%.8000s", err, &p.log)
+	case r.PeakMiB > memoryCapMiB && !isNew: // the trees of earlier seeds may not have been freed yet
+		p.stop()
+		return p.do(j)
 	case r.PeakMiB > memoryCapMiB:
 		p.stop()
 		return r, fmt.Errorf("memory: %d MiB, over the cap of %d", r.PeakMiB, memoryCapMiB)

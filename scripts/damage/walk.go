@@ -38,6 +38,8 @@ var unlisted = []string{
 // memory, and a worker would hold them for two trees.
 var costly = regexp.MustCompile(`^(preview\.png|shared parts|inner|level ([3-9]|1\d))$`)
 
+var pulsesKey = regexp.MustCompile(`^pulses/[^/]+/[^/@][^/]*`)
+
 // walk compares a damaged tree with the sound one.
 type walk struct {
 	damaged       viewer
@@ -86,7 +88,7 @@ func (w *walk) visit(at string) (s *sight, same bool) {
 		w.Errors++
 	}
 	for _, fact := range slices.Sorted(maps.Keys(s.facts)) {
-		if s.facts[fact] != sound[fact] && !w.excuses.cover(at, fact) && !w.isStump(at, s, fact) && !w.isPartialPreview(at) {
+		if s.facts[fact] != sound[fact] && !w.excuses.cover(at, fact) && !w.isStump(at, s, fact) && !w.isPartialPreview(at) && !w.saysIncomplete(at, fact) {
 			w.Wrong = append(w.Wrong, fmt.Sprintf("%s: %s: %.200q, want %.200q", at, fact, s.facts[fact], sound[fact]))
 		}
 	}
@@ -114,6 +116,16 @@ func (w *walk) isStump(at string, s *sight, fact string) bool {
 func (w *walk) isPartialPreview(at string) bool {
 	key, isPreview := strings.CutSuffix(at, "stats/preview.png")
 	return isPreview && len(w.damaged.look(key+"stats/summary.json").errors) > 0
+}
+
+// saysIncomplete is true of the extent of pulses whose timing table is damaged. Only reading the table
+// shows that, so problems.txt cannot name it: the key's info.json does, and its values are an error.
+func (w *walk) saysIncomplete(at, fact string) bool {
+	key := pulsesKey.FindString(at)
+	if key == "" || !extents.MatchString(fact) && !descriptions.MatchString(at) {
+		return false
+	}
+	return w.damaged.look(key + "/info.json").facts["incomplete"] != "" && len(w.damaged.look(key+"/data.npy").errors) > 0
 }
 
 func (w *walk) enter(at string) {

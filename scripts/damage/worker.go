@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"runfs/internal/budget"
 	"runfs/layout"
 )
 
@@ -21,9 +22,6 @@ const (
 	// memoryCapMiB is what a mount may take with the default cache. It is checked after each
 	// walk; hardLimit keeps the machine safe until then.
 	memoryCapMiB = 256 + 100
-	// These two are as cmd/runfs sets them.
-	heapLimit    = (256 + 32) << 20
-	damagedCache = 192 << 20
 	hardLimit    = 3 << 30
 	soundCache   = 8 << 20
 )
@@ -47,7 +45,7 @@ type bench struct {
 
 // work answers each seed on standard input. The two folders have names of one length.
 func work(soundFolder, ownFolder string) error {
-	debug.SetMemoryLimit(heapLimit)
+	debug.SetMemoryLimit(budget.For(budget.DefaultCacheSize).Heap)
 	debug.SetGCPercent(400)
 	if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: hardLimit, Max: hardLimit}); err != nil {
 		return err
@@ -112,7 +110,7 @@ func (b *bench) try(seed int, folder string) (result, error) {
 	}
 	w := walk{sound: b.soundFacts, soundProblems: b.problems, file: path.Base(b.file), shownAs: path.Base(cmp.Or(datasetOf(b.file), b.file)), random: random}
 	var err error
-	if w.damaged, err = open(folder, b.source, damagedCache); err == nil {
+	if w.damaged, err = open(folder, b.source, budget.DefaultCacheSize); err == nil {
 		w.run()
 		w.damaged.Close()
 	} else {
