@@ -47,7 +47,7 @@ func (f *mountFlags) register(cmd *cobra.Command) {
 	f.daemonFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.shared, "allow-other", false, "let other users read what they could read in the SOURCEs")
-	flags.VarPF(&f.directIO, "direct-io", "", "bypass the page cache for all files, or with =false for none; by default, for large arrays").NoOptDefVal = "true"
+	flags.VarPF(&f.directIO, "direct-io", "", "bypass the page cache for all files, or with =false for none; by default, for large reads of large arrays").NoOptDefVal = "true"
 }
 
 // open starts the log, and returns the tree of sources.
