@@ -99,7 +99,7 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 }
 
 // Flush fails the close of a reader that stopped right after a source changed under the kernel's copy.
-// It is also the last look at a program that is about to exit.
+// It is also when we learn how the program reads.
 func (f *fileSystem) Flush(cancel <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	if !f.hasDirectIO() {
 		return fuse.ENOSYS // stops kernels that ignore FOPEN_NOFLUSH from asking again

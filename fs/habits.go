@@ -51,7 +51,7 @@ func newOpener(req request) *opener {
 }
 
 // learn is for the close of a file. The page cache hides the calls from us, so it goes by the kernel's
-// count of them. A program that maps the file has read less than it was served.
+// count of them. A program that maps the file has read less than it was served, and one that reads other files more.
 func (h *habits) learn(file *openFile, closer caller.Thread) {
 	served := file.servedBytes.Load()
 	if file.opener == nil || served < tellingBytes && file.requests.Load() < tellingRequests {
@@ -65,7 +65,7 @@ func (h *habits) learn(file *openFile, closer caller.Thread) {
 		defer close(done)
 		if now, counted := closer.Reads(); counted {
 			bytes, calls := now.Bytes-file.opener.before.Bytes, now.Calls-file.opener.before.Calls
-			h.note(file.opener.program, bytes >= served/4 && bytes >= calls*largeCallBytes)
+			h.note(file.opener.program, bytes >= served/4 && bytes <= 2*served && bytes >= calls*largeCallBytes)
 		}
 	}()
 	select {

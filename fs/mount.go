@@ -45,7 +45,7 @@ type Options struct {
 	// AllowOther lets other users read what Tree.Permit allows. The tree must be Shared.
 	AllowOther bool
 	// DirectIO bypasses the page cache for every file, and PageCache for none. With
-	// neither, large arrays bypass it, if the kernel can then still map them.
+	// neither, large arrays bypass it for programs that make large calls, if the kernel can then still map them.
 	DirectIO, PageCache bool
 	// Log may be nil.
 	Log *slog.Logger
