@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"runfs/internal/array"
+	"runfs/internal/fault"
 	"runfs/internal/h5"
 	"runfs/internal/work"
 )
@@ -40,7 +41,7 @@ func (m pixelMask) Read(ctx context.Context, first int64, dst []byte) error {
 }
 
 func unknownIfLasting(err error) error {
-	if isLasting(err) {
+	if fault.IsLasting(err) {
 		return unknownMarks("the detector's pixel_mask", err)
 	}
 	return err

@@ -3,7 +3,6 @@
 package convention
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,9 +85,6 @@ func (p *Place) root() (*Place, error) {
 
 func isSameObject(a, b *hdf.Object) bool { return a.File() == b.File() && a.Address() == b.Address() }
 
-// isLasting tells what is wrong in a file from a failure that may pass.
-func isLasting(err error) bool { return fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
-
 // A reader looks around a dataset. What is absent or damaged is empty, and so is all that is found from there.
 type reader struct {
 	err   error // a failure that may pass, after which nothing that was read counts
@@ -96,7 +92,7 @@ type reader struct {
 }
 
 func (r *reader) failed(err error) bool {
-	if r.err == nil && err != nil && !isLasting(err) {
+	if r.err == nil && err != nil && !fault.IsLasting(err) {
 		r.err = err
 	}
 	return err != nil

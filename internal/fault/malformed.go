@@ -26,6 +26,9 @@ func IsMalformed(err error) bool {
 	return err != nil && (IsUnsupported(err) || slices.ContainsFunc(malformed, func(kind error) bool { return errors.Is(err, kind) }))
 }
 
+// IsLasting tells bad or missing data from a failure that may pass, which no cached result may show.
+func IsLasting(err error) bool { return IsMalformed(err) || errors.Is(err, ErrUnreadable) }
+
 // IsDamaged reports whether err says that a file of any format is damaged.
 func IsDamaged(err error) bool {
 	return errors.Is(err, hdf.ErrDamaged) || errors.Is(err, bp.ErrDamaged)

@@ -107,7 +107,7 @@ func (e Entries) WithPlainAxes(ctx context.Context) (Entries, error) {
 		case axis.Coordinates != nil:
 			axes[i], err = plainAxis(ctx, axis, e.CoordinatesOf(i))
 		}
-		if fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) {
+		if fault.IsLasting(err) {
 			axes[i] = axis.named()
 		} else if err != nil {
 			return e, err

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"runfs/internal/array"
@@ -27,12 +26,9 @@ func (d *damage) note() string {
 	return "partly unreadable"
 }
 
-// isLasting tells bad or missing data from a failure that may pass, which a cached picture must not show.
-func isLasting(err error) bool { return fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
-
 // read appends count values to r.values, with NaN for those that are lost.
 func (r *reader) read(ctx context.Context, first, count int64) error {
-	if err := r.readAll(ctx, first, count); !isLasting(err) {
+	if err := r.readAll(ctx, first, count); !fault.IsLasting(err) {
 		return err
 	}
 	piece := (count + retriedPieces - 1) / retriedPieces
@@ -41,7 +37,7 @@ func (r *reader) read(ctx context.Context, first, count int64) error {
 		switch err := r.readAll(ctx, first+done, n); {
 		case err == nil:
 			continue
-		case !isLasting(err):
+		case !fault.IsLasting(err):
 			return err
 		case r.cause == nil:
 			r.cause = err

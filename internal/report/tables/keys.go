@@ -3,7 +3,6 @@ package tables
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 
@@ -23,7 +22,7 @@ func Keys(ctx context.Context, v view.View) (format.Content, error) {
 	header := []any{"source", "key", "dtype", "entry_shape", "units", "path"}
 	return byKey(ctx, v, "keys.csv", v.Run.Whole.Sources, header, func(ctx context.Context, key inventory.Key) ([]any, error) {
 		form := key.Form(ctx, v)
-		if form.Err != nil && !fault.IsMalformed(form.Err) && !errors.Is(form.Err, fault.ErrUnreadable) {
+		if form.Err != nil && !fault.IsLasting(form.Err) {
 			return nil, form.Err
 		}
 		return []any{form.DType, inventory.ShapeText(form.Shape[min(1, len(form.Shape)):]), form.Units, key.Path}, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"runfs/cache"
+	"runfs/internal/fault"
 	"runfs/internal/index"
 	"runfs/internal/parallel"
 	"runfs/internal/run"
@@ -40,7 +41,7 @@ func shortParts(k run.Parts, path string, ends map[int]int64) (map[int]index.Len
 	lengths := make([]index.Length, len(parts))
 	err := parallel.Each(context.Background(), len(parts), func(i int) error {
 		switch rows, err := k.Open(parts[i]); {
-		case isDamage(err):
+		case fault.IsLasting(err):
 			lengths[i].Cause = err
 		case err != nil:
 			return err

@@ -3,7 +3,6 @@ package exdf
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -51,7 +50,7 @@ func (j *joined) key(name string) (*joinedKey, error) {
 			if lacking := all.lacking[name]; lacking != nil && lacking[i] {
 				return nil
 			}
-			if k.runs[i], err = j.runs[i].keyWithUnits(name); isDamage(err) {
+			if k.runs[i], err = j.runs[i].keyWithUnits(name); fault.IsLasting(err) {
 				k.damage[i], err = err, nil
 			}
 			return err
@@ -63,8 +62,6 @@ func (j *joined) key(name string) (*joinedKey, error) {
 		return k, int64(512 * len(k.runs)), nil
 	})
 }
-
-func isDamage(err error) bool { return fault.IsMalformed(err) || errors.Is(err, fault.ErrUnreadable) }
 
 func (s *source) keyWithUnits(name string) (*key, error) {
 	k, err := s.key(name)
