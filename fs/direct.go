@@ -37,17 +37,20 @@ type ioChoice struct {
 	opener   *opener // nil unless there is something to learn
 }
 
+// splices is false for the page cache, which would keep bytes that changed under the kernel's copy.
+func (c ioChoice) splices() bool { return c.direct && c.verbatim }
+
 // chooseIO cannot see the calls to come, and the kernel allows no second choice. Past the page cache,
 // large calls gain by half and small ones lose tenfold, so that is for programs known to make large ones.
 func (f *fileSystem) chooseIO(req request, file *openFile) (ioChoice, error) {
 	choice, size := ioChoice{direct: f.opts.DirectIO}, file.item.Size()
-	if !f.mayBypassCache(file.item) {
+	if size < directVerbatimBytes {
 		return choice, nil
 	}
 	return await(f, req, func(ctx context.Context) (ioChoice, error) {
 		var isArray bool
 		_, choice.verbatim, isArray = file.item.Extents(ctx, size/2, 0)
-		if choice.direct || !choice.verbatim && (!isArray || size < directDecodedBytes) {
+		if choice.direct || !f.hasDirectIO() || !choice.verbatim && (!isArray || size < directDecodedBytes) {
 			return choice, nil
 		}
 		if choice.opener = newOpener(req); choice.opener == nil || file.node.cached.Load() {

@@ -76,15 +76,17 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 	ctx, cancelReads := context.WithCancel(context.Background())
 	release := store.Hold()
 	file.stream, file.close = f.ahead.NewStream(readahead.Bind(ctx, file.item), n.size), func() { cancelReads(); release() }
-	splices := file.direct && file.verbatim
-	if !splices && file.opener == nil {
+	if !file.splices() && file.opener == nil {
 		out.OpenFlags = fuse.FOPEN_NOFLUSH
 	}
-	if splices {
-		file.stream.SpliceWith(func(off, length int64) []array.Extent {
+	if file.verbatim {
+		file.stream.SetVerbatim(func(off, length int64) []array.Extent {
 			extents, _, _ := file.item.Extents(ctx, off, length)
 			return extents
 		})
+	}
+	if file.splices() {
+		file.stream.AllowSplices()
 	}
 	f.nodes.opened(n, file.item)
 	out.Fh = f.files.add(file)

@@ -61,7 +61,7 @@ func openUnmounted(t *testing.T, extent int64) unmounted {
 	t.Cleanup(files.Close)
 	check(os.WriteFile(source, stored, 0o600))
 	it := storedItem{&fakeItem{kind: layout.File, size: bigSize}, must(must(files.Locate(source)).Open()), extent}
-	if !store.Prefetch(it.source, 0, 1) {
+	if !store.IsOnLocalDisk(it.source) {
 		t.Skip("the temporary folder is not on a local disk")
 	}
 	f := newFileSystem(&fakeTree{}, Options{DirectIO: true}, -1)

@@ -2,14 +2,11 @@
 package readahead
 
 import (
-	"fmt"
-	"io"
 	"runtime"
 	"sync/atomic"
 
 	"runfs/internal/array"
 	"runfs/internal/buffer"
-	"runfs/internal/parallel"
 )
 
 // BlockSize is the size of what is read ahead, and the most that one Read may ask for.
@@ -66,8 +63,8 @@ type block struct {
 	unread   int64 // guarded by the stream
 }
 
-// fetch starts to read a range. It returns nil if the budget is spent. locate may be nil.
-func (p *Pool) fetch(file io.ReaderAt, locate Locator, off, end int64) *block {
+// fetch starts to read a range of a stream. It returns nil if the budget is spent.
+func (p *Pool) fetch(s *Stream, off, end int64, forSplice bool) *block {
 	if !p.reserve() {
 		return nil
 	}
@@ -76,9 +73,12 @@ func (p *Pool) fetch(file io.ReaderAt, locate Locator, off, end int64) *block {
 	b.refs.Store(2)
 	go func() {
 		defer b.release()
-		if b.extents = locate.prefetch(off, end); b.extents == nil {
-			b.buffer = buffer.Get(BlockSize)
-			b.err = readFull(file, b.buffer.Bytes[:end-off], off)
+		if forSplice {
+			b.extents = s.prefetch(off, end)
+		}
+		if b.extents == nil {
+			b.buffer = buffer.Get(end - off)
+			b.err = s.readFull(b.buffer.Bytes, off)
 		}
 		close(b.done)
 	}()
@@ -99,17 +99,4 @@ func (b *block) release() {
 		b.buffer.Release()
 		b.pool.held.Add(-1)
 	}
-}
-
-// readFull fills p or fails, whatever file does.
-func readFull(file io.ReaderAt, p []byte, off int64) (err error) {
-	defer parallel.Recover(&err)
-	n, err := file.ReadAt(p, off)
-	if err != nil && err != io.EOF { // a wrapped EOF is a source file that was cut short
-		return err
-	}
-	if n < len(p) {
-		return fmt.Errorf("got %d of %d bytes at byte %d", n, len(p), off)
-	}
-	return nil
 }

@@ -65,7 +65,10 @@ func (r *Read) Wait() error {
 		r.exact = r.buffer.Bytes
 	}
 	r.exact = r.exact[:r.Len()]
-	return readFull(r.stream.file, r.exact, r.off)
+	if r.stream.isInMemory() && r.stream.copyExtents(r.exact, r.off) {
+		return nil
+	}
+	return r.stream.readFull(r.exact, r.off)
 }
 
 // Bytes returns the range in pieces, which are valid until Release.

@@ -14,29 +14,19 @@ import (
 // largeRead is the least size of a read that can be spliced.
 const largeRead = BlockSize / 8 * 7
 
-// Locator lists the ranges of source files that make up a range of a stream's file, or none.
-type Locator func(off, length int64) []array.Extent
-
-// SpliceWith lets the stream answer large reads with pages of the source files, which spares
+// AllowSplices lets a verbatim stream answer large reads with pages of the source files, which spares
 // a copy. It must be called before the first read.
-func (s *Stream) SpliceWith(locate Locator) { s.locate = locate }
+func (s *Stream) AllowSplices() { s.splices.allowed = true }
 
 // prefetch returns the extents of all of a range once they are in the page cache, or nil.
-func (locate Locator) prefetch(off, end int64) (all []array.Extent) {
-	if locate == nil {
-		return nil
-	}
+func (s *Stream) prefetch(off, end int64) []array.Extent {
 	var ignored error
 	defer parallel.Recover(&ignored) // the read that follows reports what is wrong
-	extents := locate(off, end-off)
-	for _, extent := range extents {
-		if !store.Prefetch(extent.File, extent.Offset, extent.Length) {
+	extents := s.locate(off, end-off)
+	for _, e := range extents {
+		if !store.Prefetch(e.File, e.Offset, e.Length) {
 			return nil
 		}
-		off += extent.Length
-	}
-	if off != end {
-		return nil
 	}
 	return extents
 }
@@ -45,6 +35,7 @@ func (locate Locator) prefetch(off, end int64) (all []array.Extent) {
 // that, and after. If it changed in between, the reply has gone, so the reads that follow fail, and so does
 // the close. A short request, and the last of the file, is never spliced, and waits for those checks.
 type splices struct {
+	allowed bool
 	ever    atomic.Bool
 	open    sync.RWMutex // each splice holds it for reading
 	spoiled atomic.Pointer[error]
@@ -95,21 +86,15 @@ func (r *Read) Splice(take func([]array.Extent) bool) bool {
 	return true
 }
 
-// appendExtents adds the block's share of a range, and joins what is adjacent.
+// appendExtents adds the block's share of a range.
 func (b *block) appendExtents(all []array.Extent, off, end int64) []array.Extent {
 	at := b.off
 	for _, e := range b.extents {
 		from, to := max(off, at), min(end, at+e.Length)
-		part := array.Extent{File: e.File, Offset: e.Offset + from - at, Length: to - from}
+		if from < to {
+			all = appendJoined(all, array.Extent{File: e.File, Offset: e.Offset + from - at, Length: to - from})
+		}
 		at += e.Length
-		if part.Length <= 0 {
-			continue
-		}
-		if last := len(all) - 1; last >= 0 && all[last].File == part.File && all[last].Offset+all[last].Length == part.Offset {
-			all[last].Length += part.Length
-		} else {
-			all = append(all, part)
-		}
 	}
 	return all
 }

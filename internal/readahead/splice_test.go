@@ -45,8 +45,8 @@ func noError(t *testing.T, err error) {
 	}
 }
 
-// splicingStream also returns the path of the first half.
-func splicingStream(t *testing.T) (*Stream, string) {
+// storedInHalves also returns the path of the first.
+func storedInHalves(t *testing.T) (halves, string) {
 	files, err := store.New(store.Options{})
 	noError(t, err)
 	t.Cleanup(files.Close)
@@ -59,13 +59,19 @@ func splicingStream(t *testing.T) (*Stream, string) {
 		h[i], err = location.Open()
 		noError(t, err)
 	}
-	if !store.Prefetch(h[0], 0, 1) {
+	if !store.IsOnLocalDisk(h[0]) {
 		t.Skip("the temporary folder is not on a local disk")
 	}
+	return h, filepath.Join(folder, "a")
+}
+
+func splicingStream(t *testing.T) (*Stream, string) {
+	h, first := storedInHalves(t)
 	stream := NewPool(32*BlockSize).NewStream(h, int64(len(content)))
-	stream.SpliceWith(h.locate)
+	stream.SetVerbatim(h.locate)
+	stream.AllowSplices()
 	t.Cleanup(stream.Release)
-	return stream, filepath.Join(folder, "a")
+	return stream, first
 }
 
 // splice checks the bytes of the extents that it is offered.

@@ -2,10 +2,13 @@ package readahead
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
 	"time"
+
+	"runfs/internal/parallel"
 )
 
 const (
@@ -28,7 +31,8 @@ type Stream struct {
 	file io.ReaderAt
 	size int64
 
-	locate  Locator // may be nil
+	locator Locator // nil unless the file is verbatim
+	lag     lag
 	splices splices
 
 	mu       sync.Mutex
@@ -61,8 +65,8 @@ func (s *Stream) Start(off, length int64) *Read {
 	}
 	s.next = max(s.next, r.end)
 	s.drop(func(b *block) bool { return b.unread <= 0 || b.end+reordering*r.Len() < s.next })
-	if s.run >= sequentialAfter {
-		s.fetchAhead(s.large || r.isLarge())
+	if s.run >= sequentialAfter && !s.isInMemory() {
+		s.fetchAhead(s.splices.allowed && (s.large || r.isLarge()))
 	}
 	s.large = r.isLarge()
 	s.run += r.Len()
@@ -144,16 +148,12 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 
 // fetchAhead stays as far ahead as the reader has come, so that no more is wasted
 // than was used if it stops.
-func (s *Stream) fetchAhead(maySplice bool) {
-	var locate Locator
-	if maySplice {
-		locate = s.locate
-	}
+func (s *Stream) fetchAhead(forSplice bool) {
 	s.frontier = max(s.frontier, s.next)
 	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share(cmp.Or(s.depth, s.pool.window))) {
 		// Blocks are counted from the end, since a header shifts the values. So they cut fewer chunks.
 		end := s.frontier + (s.size-s.frontier-1)%BlockSize + 1
-		b := s.pool.fetch(s.file, locate, s.frontier, end)
+		b := s.pool.fetch(s, s.frontier, end, forSplice)
 		if b == nil {
 			break
 		}
@@ -167,4 +167,18 @@ func (s *Stream) fetchAhead(maySplice bool) {
 	} else {
 		s.idle.Reset(idleAfter)
 	}
+}
+
+// readFull fills p or fails, whatever the file does.
+func (s *Stream) readFull(p []byte, off int64) (err error) {
+	defer parallel.Recover(&err)
+	defer s.lag.note(time.Now(), int64(len(p)))
+	n, err := s.file.ReadAt(p, off)
+	if err != nil && err != io.EOF { // a wrapped EOF is a source file that was cut short
+		return err
+	}
+	if n < len(p) {
+		return fmt.Errorf("got %d of %d bytes at byte %d", n, len(p), off)
+	}
+	return nil
 }

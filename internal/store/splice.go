@@ -13,6 +13,11 @@ const prefetchSampleBytes = 4 << 10
 
 var devNull = sync.OnceValues(func() (int, error) { return unix.Open(os.DevNull, unix.O_WRONLY|unix.O_CLOEXEC, 0) })
 
+// IsOnLocalDisk reports whether a file is one that Prefetch and Splice are for.
+func IsOnLocalDisk(file io.ReaderAt) bool {
+	return onLocalDisk(file, 0, func(*localFile, int) bool { return true })
+}
+
 // Prefetch brings a range into the page cache, for Splice. It is false for a file that is not on a local disk, or if it fails.
 func Prefetch(file io.ReaderAt, offset, length int64) bool {
 	return onLocalDisk(file, offset+length, func(f *localFile, fd int) bool {
