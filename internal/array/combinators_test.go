@@ -1,6 +1,7 @@
 package array
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -147,5 +148,14 @@ func TestASliceReachesOnlyTheStoredValuesUnderIt(t *testing.T) {
 	}
 	if len(shapes[0]) != 0 || len(shapes[1]) != 1 || !slices.Equal(shapes[1][0], []int64{4, 1, 3, 2}) {
 		t.Errorf("the layers were asked for %v", shapes)
+	}
+}
+
+func TestConstantOfAnOddSizeRepeatsOverALongRead(t *testing.T) {
+	const count = 50_000
+	element, got := []byte{1, 2, 3}, make([]byte, 3*count)
+	err := Constant(DType{Kind: Bytes, Size: 3}, []int64{count}, element).Read(t.Context(), 0, got)
+	if err != nil || !bytes.Equal(got, bytes.Repeat(element, count)) {
+		t.Errorf("wrong bytes, or the error %v", err)
 	}
 }

@@ -64,8 +64,11 @@ func (c *constant) Read(_ context.Context, _ int64, dst []byte) error {
 func (c *constant) Slice(region Region) Array { return Constant(c.dtype, region.Shape(), c.element) }
 
 func repeat(dst, element []byte) {
-	for done := copy(dst, element); done < len(dst); {
-		done += copy(dst[done:], dst[:done])
+	const cached = 8 << 10 // a longer source would be fetched from memory again
+	for done, source := copy(dst, element), len(element); done < len(dst); {
+		if done += copy(dst[done:], dst[:source]); source < cached {
+			source = done
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package detector
 
 import (
 	"context"
+	"image"
 	"slices"
 
 	"runfs/internal/array"
@@ -86,8 +87,9 @@ func (p *placed) Read(ctx context.Context, first int64, dst []byte) error {
 // share is what a window needs of one module. Asking for no more lets the decode of a
 // chunk be shared between the windows that cut it.
 type share struct {
-	tiles []geometry.Tile
-	box   geometry.Box
+	tiles  []geometry.Tile
+	box    geometry.Box    // in the module
+	bounds image.Rectangle // in the image
 }
 
 func (p *placed) shares(window geometry.Window) []share {
@@ -100,7 +102,8 @@ func (p *placed) shares(window geometry.Window) []share {
 			shares = append(shares, share{})
 		}
 		last := &shares[len(shares)-1]
-		last.tiles = append(last.tiles, tile.Within(window))
+		tile = tile.Within(window)
+		last.tiles, last.bounds = append(last.tiles, tile), last.bounds.Union(tile.Bounds())
 	}
 	for i := range shares {
 		shares[i].box = geometry.Around(shares[i].tiles)
@@ -108,36 +111,49 @@ func (p *placed) shares(window geometry.Window) []share {
 	return shares
 }
 
-// readImages reads all modules at once, and then paints them in order, since tiles may overlap.
+// readImages reads all modules at once, and paints each while it is still in the processor's cache.
 func (p *placed) readImages(ctx context.Context, first, images int64, window geometry.Window, shares []share, dst []byte) error {
-	size, starts := int64(p.DType().Size), make([]int64, len(shares)+1)
+	size, all, painted := int64(p.DType().Size), int64(0), make([]chan struct{}, len(shares))
 	for i, s := range shares {
-		starts[i+1] = starts[i] + images*s.box.Rows*s.box.Columns*size
+		all, painted[i] = all+images*s.box.Rows*s.box.Columns*size, make(chan struct{})
 	}
-	ctx, release, err := work.Admit(ctx, 4*starts[len(shares)]) // with their masks, and rounded up
+	ctx, release, err := work.Admit(ctx, 4*all) // with their masks, and rounded up
 	if err != nil {
 		return err
 	}
 	defer release()
-	pixels := buffer.Get(starts[len(shares)])
-	defer pixels.Release()
-	err = parallel.Each(ctx, len(shares), func(i int) error {
-		box, region := shares[i].box, array.Whole(p.modules.Shape())
-		region[1] = array.Axis{Start: shares[i].tiles[0].Module, Step: 1, Count: 1}
-		region[len(region)-2] = array.Axis{Start: box.SS, Step: 1, Count: box.Rows}
-		region[len(region)-1] = array.Axis{Start: box.FS, Step: 1, Count: box.Columns}
-		return array.Slice(p.modules, region).Read(ctx, first*box.Rows*box.Columns, pixels.Bytes[starts[i]:starts[i+1]])
-	})
-	if err != nil {
-		return err
-	}
-	for i, s := range shares {
-		for image := range images {
-			src := pixels.Bytes[starts[i]+image*s.box.Rows*s.box.Columns*size:]
-			for _, tile := range s.tiles {
-				tile.Paint(dst[image*window.Count*size:], window, src, s.box, size)
+	return parallel.Each(ctx, len(shares), func(i int) error {
+		defer close(painted[i])
+		s := shares[i]
+		boxLen := s.box.Rows * s.box.Columns
+		pixels := buffer.Get(images * boxLen * size)
+		defer pixels.Release()
+		if err := array.Slice(p.modules, s.region(p.modules.Shape())).Read(ctx, first*boxLen, pixels.Bytes); err != nil {
+			return err
+		}
+		for j, earlier := range shares[:i] {
+			if s.bounds.Overlaps(earlier.bounds) { // the last wins
+				select {
+				case <-painted[j]:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
 			}
 		}
-	}
-	return nil
+		for n := range images {
+			for _, tile := range s.tiles {
+				tile.Paint(dst[n*window.Count*size:], window, pixels.Bytes[n*boxLen*size:], s.box, size)
+			}
+		}
+		return nil
+	})
+}
+
+// region is the share's box, in all entries of modules of that shape.
+func (s share) region(shape []int64) array.Region {
+	region := array.Whole(shape)
+	region[1] = array.Axis{Start: s.tiles[0].Module, Step: 1, Count: 1}
+	region[len(region)-2] = array.Axis{Start: s.box.SS, Step: 1, Count: s.box.Rows}
+	region[len(region)-1] = array.Axis{Start: s.box.FS, Step: 1, Count: s.box.Columns}
+	return region
 }

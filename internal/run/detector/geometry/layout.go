@@ -1,6 +1,10 @@
 package geometry
 
-import "runfs/internal/array"
+import (
+	"image"
+
+	"runfs/internal/array"
+)
 
 // Step is a move in a module's data.
 type Step struct{ SS, FS int64 }
@@ -11,6 +15,11 @@ type Tile struct {
 	// The pixel at (Y, X) is at (SS, FS) in the module.
 	Module, SS, FS int64
 	PerY, PerX     Step
+}
+
+// Bounds is the tile's place in the image.
+func (t Tile) Bounds() image.Rectangle {
+	return image.Rect(int(t.X), int(t.Y), int(t.X+t.Width), int(t.Y+t.Height))
 }
 
 // Layout makes one image of a detector's modules. Where tiles overlap, the last wins.
