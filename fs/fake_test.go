@@ -235,6 +235,8 @@ func (f *fakeItem) Version() uint64                                       { retu
 func (f *fakeItem) Volatile() bool                                        { return f.text != nil }
 func (f *fakeItem) XattrsContext(context.Context) ([]layout.Xattr, error) { return f.xattrs, nil }
 
+func (f *fakeItem) Span(off int64) (start, end int64) { return off, off }
+
 func (f *fakeItem) Extents(context.Context, int64, int64) (_ []array.Extent, found, isArray bool) {
 	return nil, f.verbatim, f.array
 }

@@ -84,6 +84,8 @@ func (f *fileSystem) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.Ope
 			extents, _, _ := file.item.Extents(ctx, off, length)
 			return extents
 		})
+	} else {
+		file.stream.SetSpans(file.item.Span)
 	}
 	if file.splices() {
 		file.stream.AllowSplices()

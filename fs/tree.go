@@ -24,6 +24,7 @@ type tree interface {
 type item interface {
 	ReadAtContext(ctx context.Context, p []byte, off int64) (int, error)
 	Extents(ctx context.Context, off, length int64) (extents []array.Extent, found, isArray bool)
+	Span(off int64) (start, end int64)
 	Kind() layout.Kind
 	Size() int64
 	ModTime() time.Time

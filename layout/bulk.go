@@ -21,6 +21,15 @@ func (n *Node) Extents(ctx context.Context, off, length int64) (extents []array.
 	return extents, found, isArray
 }
 
+// Span is the least range of a file around an offset that seems to cut no chunk, and so is best read
+// in one call. It is empty if nothing is known.
+func (n *Node) Span(off int64) (start, end int64) {
+	if bulk, ok := n.inner.Content.(format.Bulk); ok && off >= 0 && off < n.Size() {
+		return bulk.Span(off)
+	}
+	return off, off
+}
+
 // Strip is a part of a file. Each Run of its bytes lie side by side in the file, the first
 // from Offset on, and the others Pitch apart.
 type Strip struct {

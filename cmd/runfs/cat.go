@@ -53,6 +53,8 @@ func copyFile(ctx context.Context, out io.Writer, tree *layout.Tree, path string
 	if node.Kind() != layout.File {
 		return errors.New("it is a folder; 'runfs ls' lists its files")
 	}
-	_, err = readahead.NewPool(tree.Budget().ReadAhead).NewStream(node.Reader(ctx), node.Size()).WriteTo(out)
+	stream := readahead.NewPool(tree.Budget().ReadAhead).NewStream(node.Reader(ctx), node.Size())
+	stream.SetSpans(node.Span)
+	_, err = stream.WriteTo(out)
 	return err
 }

@@ -50,6 +50,16 @@ func Shrink(box []int64, most int64) {
 	}
 }
 
+// Span is the fewest elements in a row, of an array of that shape, that are made of whole chunks.
+func (c Chunks) Span(shape []int64) int64 {
+	for i, extent := range c.Shape {
+		if extent > 1 {
+			return min(extent, shape[i]) * Count(shape[i+1:])
+		}
+	}
+	return 1
+}
+
 // In is the chunks of what a region keeps.
 func (c Chunks) In(region Region) Chunks {
 	var shape []int64

@@ -30,6 +30,9 @@ type Buffer struct{ Bytes []byte }
 
 func classOf(size int64) int { return max(bits.Len64(uint64(max(size, 1)-1)), smallestClass) }
 
+// Capacity is the most that a buffer of that size takes.
+func Capacity(size int64) int64 { return 1 << classOf(size) }
+
 // Get returns size bytes of any content, aligned for any number.
 func Get(size int64) *Buffer {
 	class := classOf(size)

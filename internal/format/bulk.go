@@ -13,6 +13,8 @@ const shortestRun = 4 << 10
 type Bulk interface {
 	// Extents is array.Verbatim's, for a range of the file.
 	Extents(ctx context.Context, off, length int64) ([]array.Extent, bool)
+	// Span is the least range around an offset that seems to cut no chunk. It is a hint, and may be empty.
+	Span(off int64) (start, end int64)
 	// Strips covers the file, but for padding. Reading one after another decodes each chunk once.
 	Strips() []Strip
 }
@@ -53,6 +55,16 @@ func (f *framed) Extents(ctx context.Context, off, length int64) ([]array.Extent
 	return extents, ok
 }
 
+func (f *framed) Span(off int64) (start, end int64) {
+	if off < f.dataStart() || off >= f.dataEnd() {
+		return off, off
+	}
+	size, count := f.elementBytes(), array.ChunksOf(f.array).Span(f.array.Shape())
+	at := (off - f.dataStart()) / size
+	start = f.dataStart() + (at-(f.first+at)%count)*size
+	return start, start + count*size
+}
+
 func (f *framed) Strips() []Strip {
 	if f.count < array.Len(f.array) {
 		return inOnePiece(f)
@@ -74,6 +86,14 @@ func (j *joined) Extents(ctx context.Context, off, length int64) ([]array.Extent
 		return bulk.Extents(ctx, off-start, length)
 	}
 	return nil, false
+}
+
+func (j *joined) Span(off int64) (start, end int64) {
+	part, partStart := j.locate(off)
+	if bulk, ok := part.(Bulk); ok {
+		start, end = bulk.Span(off - partStart)
+	}
+	return partStart + start, partStart + end
 }
 
 func (j *joined) Strips() []Strip {

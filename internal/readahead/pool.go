@@ -50,6 +50,12 @@ func (p *Pool) share(depth int64) int64 {
 	return max(1, min(depth, all/max(1, p.active.Load()))) * BlockSize
 }
 
+// roomForSpan is the longest span of which every stream could hold three, in buffers up to twice as long.
+func (p *Pool) roomForSpan() int64 { return p.limit * BlockSize / max(1, p.active.Load()) / 6 }
+
+// blocksIn is how many blocks of the budget a buffer for so many bytes takes.
+func blocksIn(bytes int64) int64 { return max(1, buffer.Capacity(bytes)/BlockSize) }
+
 // A block is a range of a file that was asked for ahead of time. Its buffer is
 // reused once the stream, the fetch and every reply have let go of it.
 type block struct {
@@ -65,7 +71,7 @@ type block struct {
 
 // fetch starts to read a range of a stream. It returns nil if the budget is spent.
 func (p *Pool) fetch(s *Stream, off, end int64, forSplice bool) *block {
-	if !p.reserve() {
+	if !p.reserve(blocksIn(end - off)) {
 		return nil
 	}
 	p.fetched.Add(end - off)
@@ -85,9 +91,9 @@ func (p *Pool) fetch(s *Stream, off, end int64, forSplice bool) *block {
 	return b
 }
 
-func (p *Pool) reserve() bool {
-	for held := p.held.Load(); held < p.limit; held = p.held.Load() {
-		if p.held.CompareAndSwap(held, held+1) {
+func (p *Pool) reserve(blocks int64) bool {
+	for held := p.held.Load(); held+blocks <= p.limit; held = p.held.Load() {
+		if p.held.CompareAndSwap(held, held+blocks) {
 			return true
 		}
 	}
@@ -97,6 +103,6 @@ func (p *Pool) reserve() bool {
 func (b *block) release() {
 	if b.refs.Add(-1) == 0 {
 		b.buffer.Release()
-		b.pool.held.Add(-1)
+		b.pool.held.Add(-blocksIn(b.end - b.off))
 	}
 }

@@ -39,10 +39,11 @@ type Stream struct {
 	next     int64    // where a sequential reader would go on
 	run      int64    // bytes read in a row, up to next
 	blocks   []*block // ascending
-	frontier int64    // the end of the last block fetched in this run
-	depth    int64    // how many blocks ahead are enough; 0 until that is known
-	calm     int      // blocks in a row that were ready when first asked for
-	large    bool     // the last request was as large as they come
+	spans    spans
+	frontier int64 // the end of the last block fetched in this run
+	depth    int64 // how many blocks ahead are enough; 0 until that is known
+	calm     int   // blocks in a row that were ready when first asked for
+	large    bool  // the last request was as large as they come
 	idle     *time.Timer
 }
 
@@ -151,8 +152,7 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 func (s *Stream) fetchAhead(forSplice bool) {
 	s.frontier = max(s.frontier, s.next)
 	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share(cmp.Or(s.depth, s.pool.window))) {
-		// Blocks are counted from the end, since a header shifts the values. So they cut fewer chunks.
-		end := s.frontier + (s.size-s.frontier-1)%BlockSize + 1
+		end := s.blockEnd()
 		b := s.pool.fetch(s, s.frontier, end, forSplice)
 		if b == nil {
 			break
