@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"io"
 	"os"
 	"sync"
@@ -28,10 +29,15 @@ func Prefetch(file io.ReaderAt, offset, length int64) bool {
 		}
 		f.samples.offer(start[:n], offset)
 		null, err := devNull()
-		if err == nil {
-			n, err = unix.Sendfile(null, fd, &offset, int(length))
+		// A signal, such as the one with which Go preempts, cuts the call short.
+		for end := offset + length; err == nil && offset < end; {
+			if n, err = unix.Sendfile(null, fd, &offset, int(end-offset)); errors.Is(err, unix.EINTR) {
+				err = nil
+			} else if n == 0 {
+				return false
+			}
 		}
-		return err == nil && int64(n) == length
+		return err == nil
 	})
 }
 
