@@ -10,15 +10,17 @@ import (
 )
 
 const (
-	// Buffers have a capacity of 2^class. Larger ones would pin too much, and are not kept.
+	// Buffers have a capacity of up to 2^class. Larger ones would pin too much, and are not kept.
 	smallestClass, largestClass = 9, 26
+	// Above this class, each has four capacities, since up to half of a buffer would be wasted.
+	undividedClass = 20
 	// A reader's buffer tends to start just past the start of a page. If ours starts at one, the
 	// kernel's copy takes four times as long on AMD's Zen 3, so large ones start in the middle.
 	skewedClass, skewBytes = 17, 2048
 )
 
 var (
-	classes [largestClass + 1]sync.Pool
+	classes [largestClass + 1][4]sync.Pool
 	held    atomic.Int64
 )
 
@@ -30,8 +32,20 @@ type Buffer struct{ Bytes []byte }
 
 func classOf(size int64) int { return max(bits.Len64(uint64(max(size, 1)-1)), smallestClass) }
 
-// Capacity is the most that a buffer of that size takes.
-func Capacity(size int64) int64 { return 1 << classOf(size) }
+// Capacity is what a buffer of that size takes.
+func Capacity(size int64) int64 {
+	class := classOf(size)
+	if class <= undividedClass {
+		return 1 << class
+	}
+	step := int64(1) << (class - 3)
+	return (size + step - 1) / step * step
+}
+
+func poolOf(capacity int64) *sync.Pool {
+	class := classOf(capacity)
+	return &classes[class][(capacity-1)>>(class-3)&3]
+}
 
 // Get returns size bytes of any content, aligned for any number.
 func Get(size int64) *Buffer {
@@ -39,15 +53,16 @@ func Get(size int64) *Buffer {
 	if class > largestClass {
 		return &Buffer{aligned(size)[:size]}
 	}
-	b, ok := classes[class].Get().(*Buffer)
+	capacity := Capacity(size)
+	b, ok := poolOf(capacity).Get().(*Buffer)
 	if !ok {
 		var skew int64
 		if class >= skewedClass {
 			skew = skewBytes
 		}
-		b = &Buffer{aligned(skew + 1<<class)[skew:]}
-		held.Add(1 << class)
-		runtime.AddCleanup(b, func(size int64) { held.Add(-size) }, 1<<class)
+		b = &Buffer{aligned(skew + capacity)[skew:]}
+		held.Add(capacity)
+		runtime.AddCleanup(b, func(size int64) { held.Add(-size) }, capacity)
 	}
 	b.Bytes = b.Bytes[:size]
 	return b
@@ -62,6 +77,6 @@ func aligned(size int64) []byte {
 // Release hands the buffer back. It may be nil.
 func (b *Buffer) Release() {
 	if b != nil && cap(b.Bytes) <= 1<<largestClass {
-		classes[classOf(int64(cap(b.Bytes)))].Put(b)
+		poolOf(int64(cap(b.Bytes))).Put(b)
 	}
 }

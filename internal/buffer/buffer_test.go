@@ -31,3 +31,15 @@ func TestABufferCountsUntilItIsCollected(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeBufferWastesAQuarterAtMost(t *testing.T) {
+	for size := int64(1 << 19); size < 1<<24; size += size/9 + 1 {
+		for _, size := range []int64{size, Capacity(size), Capacity(size) + 1} {
+			b := Get(size)
+			if taken := int64(cap(b.Bytes)); taken != Capacity(size) || size > 1<<20 && taken > size+size/4 {
+				t.Errorf("%d bytes take %d, and are said to take %d", size, taken, Capacity(size))
+			}
+			b.Release()
+		}
+	}
+}
