@@ -9,19 +9,19 @@ import (
 	"runfs/internal/buffer"
 )
 
-// BlockSize is the size of what is read ahead, and the most that one Read may ask for.
+// BlockSize is the usual size of what is read ahead at a time, and the most that one Read may ask for.
 const BlockSize = 1 << 20
 
 // Pool is the budget that streams share. It is safe for concurrent use.
 type Pool struct {
-	limit  int64 // blocks in all
+	limit  int64 // blocks of BlockSize in all
 	usual  int64 // blocks in all, unless storage is slow
 	window int64 // blocks ahead of one reader, likewise
 
 	computing func() int64
 
-	held    atomic.Int64 // blocks that have a buffer
-	active  atomic.Int64 // streams that have blocks
+	held    atomic.Int64 // bytes of the blocks' buffers
+	active  atomic.Int64 // streams that read ahead, or wait for room to
 	fetched atomic.Int64 // bytes
 	served  atomic.Int64 // bytes
 	spliced atomic.Int64 // bytes of those served
@@ -38,7 +38,7 @@ type Stats struct{ Held, Fetched, Served, Spliced int64 }
 
 // Stats returns what is held now, and what has been read ahead and used so far.
 func (p *Pool) Stats() Stats {
-	return Stats{Held: p.held.Load() * BlockSize, Fetched: p.fetched.Load(), Served: p.served.Load(), Spliced: p.spliced.Load()}
+	return Stats{Held: p.held.Load(), Fetched: p.fetched.Load(), Served: p.served.Load(), Spliced: p.spliced.Load()}
 }
 
 // share is how many bytes a stream may have ahead, of the blocks that it wants, so that others get their turn.
@@ -47,14 +47,13 @@ func (p *Pool) share(depth int64) int64 {
 	if depth > p.window {
 		all = p.limit
 	}
-	return max(1, min(depth, all/max(1, p.active.Load()))) * BlockSize
+	// A stream holds more than it has ahead: the block that is being read, and the rest of the last.
+	active := max(1, p.active.Load())
+	return max(1, min(depth, all/active, p.limit/active-2)) * BlockSize
 }
 
-// roomForSpan is the longest span of which every stream could hold three, in buffers up to twice as long.
+// roomForSpan is the longest span that takes no more than a sixth of what each stream may hold.
 func (p *Pool) roomForSpan() int64 { return p.limit * BlockSize / max(1, p.active.Load()) / 6 }
-
-// blocksIn is how many blocks of the budget a buffer for so many bytes takes.
-func blocksIn(bytes int64) int64 { return max(1, buffer.Capacity(bytes)/BlockSize) }
 
 // A block is a range of a file that was asked for ahead of time. Its buffer is
 // reused once the stream, the fetch and every reply have let go of it.
@@ -71,7 +70,7 @@ type block struct {
 
 // fetch starts to read a range of a stream. It returns nil if the budget is spent.
 func (p *Pool) fetch(s *Stream, off, end int64, forSplice bool) *block {
-	if !p.reserve(blocksIn(end - off)) {
+	if !p.reserve(buffer.Capacity(end - off)) {
 		return nil
 	}
 	p.fetched.Add(end - off)
@@ -91,9 +90,9 @@ func (p *Pool) fetch(s *Stream, off, end int64, forSplice bool) *block {
 	return b
 }
 
-func (p *Pool) reserve(blocks int64) bool {
-	for held := p.held.Load(); held+blocks <= p.limit; held = p.held.Load() {
-		if p.held.CompareAndSwap(held, held+blocks) {
+func (p *Pool) reserve(bytes int64) bool {
+	for held := p.held.Load(); held+bytes <= p.limit*BlockSize; held = p.held.Load() {
+		if p.held.CompareAndSwap(held, held+bytes) {
 			return true
 		}
 	}
@@ -103,6 +102,6 @@ func (p *Pool) reserve(blocks int64) bool {
 func (b *block) release() {
 	if b.refs.Add(-1) == 0 {
 		b.buffer.Release()
-		b.pool.held.Add(-blocksIn(b.end - b.off))
+		b.pool.held.Add(-buffer.Capacity(b.end - b.off))
 	}
 }

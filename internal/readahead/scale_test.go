@@ -3,6 +3,7 @@ package readahead
 import (
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,7 +16,7 @@ import (
 // sleeper is a file whose every read takes a while, and no processor time.
 type sleeper struct {
 	mu        sync.Mutex
-	now, most int
+	now, most int // bytes being read
 }
 
 func (s *sleeper) add(n int) {
@@ -26,8 +27,8 @@ func (s *sleeper) add(n int) {
 }
 
 func (s *sleeper) ReadAt(p []byte, _ int64) (int, error) {
-	s.add(1)
-	defer s.add(-1)
+	s.add(len(p))
+	defer s.add(-len(p))
 	time.Sleep(20 * time.Millisecond)
 	return len(p), nil
 }
@@ -64,11 +65,41 @@ func TestReadsInFlightFollowCoresAndLatency(t *testing.T) {
 				}
 			}
 			stream.Release()
-			if file.most < c.least || file.most > c.most {
-				t.Errorf("%s: %d reads in flight", name, file.most)
+			if reads := file.most / BlockSize; reads < c.least || reads > c.most {
+				t.Errorf("%s: %d reads in flight", name, reads)
 			}
 		})
 		runtime.GOMAXPROCS(before)
+	}
+}
+
+func TestReadersOfSlowStorageShareTheBudgetWhoeverCameFirst(t *testing.T) {
+	const room, step = 48 * BlockSize, 128 << 10
+	for _, spanBytes := range []int64{0, BlockSize + 1000, 4*BlockSize + 1000, longestSpan} {
+		synctest.Test(t, func(t *testing.T) {
+			pool, file, start := NewPool(room), &sleeper{}, time.Now()
+			pool.computing = func() int64 { return 0 }
+			var readers sync.WaitGroup
+			var inLastSecond [4]int64
+			for i := range inLastSecond {
+				readers.Go(func() {
+					stream := pool.NewStream(file, 1<<40)
+					defer stream.Release()
+					stream.SetSpans(func(int64) (start, end int64) { return 0, spanBytes })
+					time.Sleep(time.Duration(min(i, 1)) * time.Second)
+					for off := int64(0); time.Since(start) < 3*time.Second; off += step {
+						if n, _ := stream.Start(off, step).writeTo(io.Discard); time.Since(start) > 2*time.Second {
+							inLastSecond[i] += n
+						}
+					}
+				})
+			}
+			readers.Wait()
+			awaitEmpty(t, pool)
+			if rates := inLastSecond[:]; 2*slices.Min(rates) < slices.Max(rates) || file.most > room+len(rates)*step {
+				t.Errorf("with spans of %d bytes, the readers got %v, and %d were in flight", spanBytes, rates, file.most)
+			}
+		})
 	}
 }
 

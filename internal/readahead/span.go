@@ -41,7 +41,7 @@ func (s *spans) learn(off int64) {
 
 // blockEnd is where the block that starts at the frontier ends.
 func (s *Stream) blockEnd() int64 {
-	s.spans.learn(s.frontier)
+	s.spans.learn(s.size / 2) // past any header
 	if one := s.spans.known.Load(); one != nil && one.length <= min(s.run, s.pool.roomForSpan()) {
 		passed := ((s.frontier-one.start)%one.length + one.length) % one.length
 		return min(s.frontier+one.length-passed, s.size)

@@ -44,6 +44,7 @@ type Stream struct {
 	depth    int64 // how many blocks ahead are enough; 0 until that is known
 	calm     int   // blocks in a row that were ready when first asked for
 	large    bool  // the last request was as large as they come
+	active   bool  // it is counted in the pool
 	idle     *time.Timer
 }
 
@@ -66,8 +67,10 @@ func (s *Stream) Start(off, length int64) *Read {
 	}
 	s.next = max(s.next, r.end)
 	s.drop(func(b *block) bool { return b.unread <= 0 || b.end+reordering*r.Len() < s.next })
-	if s.run >= sequentialAfter && !s.isInMemory() {
+	if s.run >= sequentialAfter && s.next < s.size && !s.isInMemory() {
 		s.fetchAhead(s.splices.allowed && (s.large || r.isLarge()))
+	} else if len(s.blocks) == 0 {
+		s.setActive(false)
 	}
 	s.large = r.isLarge()
 	s.run += r.Len()
@@ -129,12 +132,19 @@ func (s *Stream) adapt(first *block) {
 func (s *Stream) restart(off int64) {
 	s.next, s.run, s.frontier = off, 0, 0
 	s.drop(func(*block) bool { return true })
+	s.setActive(false)
+}
+
+func (s *Stream) setActive(active bool) {
+	if active && !s.active {
+		s.pool.active.Add(1)
+	} else if s.active && !active {
+		s.pool.active.Add(-1)
+	}
+	s.active = active
 }
 
 func (s *Stream) drop(unwanted func(*block) bool) {
-	if len(s.blocks) == 0 {
-		return
-	}
 	s.blocks = slices.DeleteFunc(s.blocks, func(b *block) bool {
 		if !unwanted(b) {
 			return false
@@ -142,14 +152,12 @@ func (s *Stream) drop(unwanted func(*block) bool) {
 		b.release()
 		return true
 	})
-	if len(s.blocks) == 0 {
-		s.pool.active.Add(-1)
-	}
 }
 
 // fetchAhead stays as far ahead as the reader has come, so that no more is wasted
 // than was used if it stops.
 func (s *Stream) fetchAhead(forSplice bool) {
+	s.setActive(true) // even if there is no room, so that others make some
 	s.frontier = max(s.frontier, s.next)
 	for s.frontier < s.size && s.frontier-s.next < min(s.run, s.pool.share(cmp.Or(s.depth, s.pool.window))) {
 		end := s.blockEnd()
@@ -157,10 +165,7 @@ func (s *Stream) fetchAhead(forSplice bool) {
 		if b == nil {
 			break
 		}
-		if s.blocks = append(s.blocks, b); len(s.blocks) == 1 {
-			s.pool.active.Add(1)
-		}
-		s.frontier = end
+		s.blocks, s.frontier = append(s.blocks, b), end
 	}
 	if s.idle == nil {
 		s.idle = time.AfterFunc(idleAfter, s.Release)

@@ -144,7 +144,7 @@ func TestStalledStreamThatSpendsTheBudgetStallsNoOther(t *testing.T) {
 	pool, stalled := NewPool(2*BlockSize), &source{gate: make(chan struct{})}
 	stream := stalled.stream(pool)
 	for i := range int64(4) {
-		stream.Start(i*BlockSize, BlockSize).Release()
+		stream.Start(stream.size%BlockSize+i*BlockSize, BlockSize).Release()
 	}
 	stream.Release()
 	if held := pool.Stats().Held; held != 2*BlockSize {

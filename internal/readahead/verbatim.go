@@ -19,7 +19,8 @@ const (
 // Locator lists the ranges of source files that make up a range of a stream's file, or none.
 type Locator func(off, length int64) []array.Extent
 
-// SetVerbatim says that the file is stored as it is, and where. It must be called before the first read.
+// SetVerbatim says that the file is stored as it is, and where. It is then not read ahead while its
+// storage is as fast as memory, unless splices are allowed. It must be called before the first read.
 func (s *Stream) SetVerbatim(locator Locator) { s.locator = locator }
 
 // isInMemory says that the file is only copied, and has lately come as fast as from the page cache. Then each

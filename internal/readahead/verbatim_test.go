@@ -70,3 +70,32 @@ func TestVerbatimFileIsCopiedFromItsSourcesAndStillChecked(t *testing.T) {
 		}
 	})
 }
+
+func TestSlowLocalDiskIsReadAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sources, _ := storedInHalves(t)
+		stream := new(source).stream(NewPool(32 * BlockSize))
+		stream.SetVerbatim(func(off, length int64) []array.Extent {
+			time.Sleep(mostLag)
+			return sources.locate(off, length)
+		})
+		defer stream.Release()
+		read(t, stream, 0, BlockSize)
+		read(t, stream, BlockSize, BlockSize)
+		if stream.pool.Stats().Fetched == 0 {
+			t.Error("nothing was read ahead")
+		}
+	})
+}
+
+// A copy from the extents could not be cancelled.
+func TestRemoteExtentsAreLeftToTheFile(t *testing.T) {
+	remote := &source{}
+	stream := new(source).stream(NewPool(0))
+	stream.SetVerbatim(func(off, length int64) []array.Extent {
+		return []array.Extent{{File: remote, Offset: off, Length: length}}
+	})
+	if read(t, stream, 5, 1000); remote.asked.Load() != 0 {
+		t.Error("they were read")
+	}
+}
