@@ -85,6 +85,7 @@ func (e *either) Slice(region Region) Array {
 	return Either(Slice(e.Array, region), Slice(e.other, region))
 }
 
+// Read searches the first array, which is quick if it is true in few runs, as absent modules are.
 func (e *either) Read(ctx context.Context, first int64, dst []byte) error {
-	return Fill(e.Array, e.other, []byte{1}).Read(ctx, first, dst)
+	return Fill(e.other, e.Array, []byte{1}).Read(ctx, first, dst)
 }
