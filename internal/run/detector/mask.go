@@ -29,7 +29,8 @@ func (f *flagged) Read(ctx context.Context, first int64, dst []byte) error {
 		return err
 	}
 	if size == 4 { // as every real mask is
-		flagWords(dst, mask, uint32(f.bits))
+		done := flagInVectors(dst, mask, uint32(f.bits))
+		flagWords(dst[done:], mask[4*done:], uint32(f.bits))
 		return nil
 	}
 	for i := range dst {
