@@ -27,9 +27,9 @@ var (
 )
 
 const (
-	// Through the page cache, requests are as large as the kernel's read-ahead. That is left at
-	// 128 KiB: beside our own, more gains little, and each fault in a memory map would decode more.
-	// Past it, they are a little less than a pipe holds.
+	// For small calls through the page cache, requests are as large as the kernel's read-ahead. That is
+	// left at 128 KiB: beside our own, more gains little, and each fault in a memory map would decode more.
+	// The largest are a little less than a pipe holds.
 	maxRequest = pipeBytes / 16 * 15
 
 	// Each reader of a stalled file holds two or three of the kernel's slots for
