@@ -1,7 +1,6 @@
 package readahead
 
 import (
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -38,12 +37,12 @@ func (l *lag) note(began time.Time, bytes int64) {
 	l.behind.Store(int64(min(max(behind, 0), mostLag)))
 }
 
-// locate returns the ranges of local files that make up all of a range, or nil.
+// locate returns the ranges of source files that make up all of a range, or nil.
 func (s *Stream) locate(off, length int64) (all []array.Extent) {
 	for _, e := range s.locator(off, length) {
 		all, length = appendJoined(all, e), length-e.Length
 	}
-	if length != 0 || slices.ContainsFunc(all, func(e array.Extent) bool { return !store.IsOnLocalDisk(e.File) }) {
+	if length != 0 {
 		return nil
 	}
 	return all
@@ -62,6 +61,9 @@ func appendJoined(all []array.Extent, e array.Extent) []array.Extent {
 func (s *Stream) copyExtents(p []byte, off int64) bool {
 	began, rest := time.Now(), p
 	for _, e := range s.locate(off, int64(len(p))) {
+		if !store.IsOnLocalDisk(e.File) { // this read could not be cancelled
+			return false
+		}
 		if _, err := e.File.ReadAt(rest[:e.Length], e.Offset); err != nil {
 			return false
 		}
